@@ -1,0 +1,222 @@
+package yarn
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+)
+
+// Listener hears of containers on behalf of the ApplicationMasters.
+type Listener interface {
+	Granted(c *Container)
+	Ended(c *Container, why Exit)
+}
+
+// World keeps the books that all schedulers share.
+type World struct {
+	// Now is the virtual second.
+	Now int
+	// Nodes includes those that are out of service or have yet to join.
+	Nodes []*Node
+	// Total and Used are sums over the active nodes of every partition.
+	Total, Used Resource
+	ActiveNodes int
+
+	scheduler Scheduler
+	listener  Listener
+	free      freeIndex
+	reserved  NodeSet
+	sizes     map[Resource]int
+	largest   Resource
+	lastID    int64
+
+	changes      uint64
+	reshuffles   uint64
+	reservations uint64
+}
+
+// NewWorld lays out the nodes, all inactive, and starts the scheduler.
+func NewWorld(groups []cluster.NodeGroup, config Config, listener Listener) (*World, Scheduler) {
+	w := &World{listener: listener, sizes: map[Resource]int{}}
+	for _, g := range groups {
+		nodes := make([]Node, g.Count)
+		for i := range nodes {
+			nodes[i] = Node{Index: len(w.Nodes), Total: g.Size, Label: g.Label, Shared: g.Shared}
+			w.Nodes = append(w.Nodes, &nodes[i])
+		}
+	}
+	w.free = newFreeIndex(len(w.Nodes))
+	w.reserved = NewNodeSet(len(w.Nodes))
+	w.scheduler = config.New(w)
+	return w, w.scheduler
+}
+
+// Touch records a change in a scheduler's own state after which a later second
+// may go differently, such as a missed opportunity that counts towards a
+// threshold. A second with no change at all is taken to repeat for ever.
+func (w *World) Touch() { w.changes++ }
+
+// Activity counts the changes so far, and apart from them the reservations
+// made or dropped, with a fingerprint of those that stand.
+func (w *World) Activity() (changes, reshuffles, reservations uint64) {
+	return w.changes, w.reshuffles, w.reservations
+}
+
+// LargestNode is the most memory and the most vcores of any active node.
+func (w *World) LargestNode() Resource { return w.largest }
+
+// FirstFree is the first active node at or after from with at least this much
+// free, or Never. Use AnyVCores where vcores do not count.
+func (w *World) FirstFree(from int, need Resource) int { return w.free.first(from, need) }
+
+// FirstReserved is the first node at or after from with a reservation, or Never.
+func (w *World) FirstReserved(from int) int { return w.reserved.Next(from) }
+
+// AddNode puts a node into service.
+func (w *World) AddNode(n *Node) {
+	n.Active = true
+	w.ActiveNodes++
+	w.Total = w.Total.Add(n.Total)
+	w.sizes[n.Total]++
+	w.largest = w.largest.Max(n.Total)
+	w.free.set(n.Index, n.Free())
+	w.changes++
+	w.scheduler.NodeAdded(n)
+}
+
+// RemoveNode takes a node out of service and aborts its containers.
+func (w *World) RemoveNode(n *Node) {
+	for _, c := range ByID(n.Containers) {
+		w.Release(c, Aborted)
+	}
+	n.Active = false
+	w.ActiveNodes--
+	w.Total = w.Total.Sub(n.Total)
+	if w.sizes[n.Total]--; w.sizes[n.Total] == 0 {
+		delete(w.sizes, n.Total)
+		w.largest = Resource{}
+		for size := range w.sizes {
+			w.largest = w.largest.Max(size)
+		}
+	}
+	w.free.clear(n.Index)
+	w.changes++
+	w.scheduler.NodeRemoved(n)
+}
+
+// SetAsk replaces an application's request at the priority of want.
+func (w *World) SetAsk(a *App, want Ask) {
+	ask := a.Ask(want.Priority)
+	if ask == nil {
+		ask = &Ask{Priority: want.Priority, Size: want.Size, Label: want.Label}
+		at, _ := slices.BinarySearchFunc(a.Asks, want.Priority, func(x *Ask, p int) int { return x.Priority - p })
+		a.Asks = slices.Insert(a.Asks, at, ask)
+	}
+	before := *ask
+	if before == want {
+		return
+	}
+	*ask = want
+	w.changes++
+	w.scheduler.Asked(a, ask, before)
+}
+
+// Allocate meets one unit of a request on a node. The scheduler that calls it
+// charges its own queues.
+func (w *World) Allocate(a *App, ask *Ask, n *Node) *Container {
+	ask.Count--
+	c := w.place(a, ask, n)
+	w.listener.Granted(c)
+	return c
+}
+
+// Adopt books a container that already runs on a live cluster.
+func (w *World) Adopt(a *App, like Ask, n *Node) *Container {
+	c := w.place(a, &like, n)
+	w.scheduler.Adopted(c)
+	return c
+}
+
+func (w *World) place(a *App, ask *Ask, n *Node) *Container {
+	c := w.container(a, ask, n)
+	c.inNode, c.inApp = len(n.Containers), len(a.Containers)
+	n.Containers = append(n.Containers, c)
+	a.Containers = append(a.Containers, c)
+	if c.IsAM() {
+		a.AM = c
+	}
+	w.charge(c, c.Size)
+	return c
+}
+
+func (w *World) container(a *App, ask *Ask, n *Node) *Container {
+	w.lastID++
+	return &Container{ID: w.lastID, App: a, Node: n, Size: ask.Size, Priority: ask.Priority, Label: ask.Label, Start: w.Now}
+}
+
+func (w *World) charge(c *Container, amount Resource) {
+	c.Node.Used = c.Node.Used.Add(amount)
+	c.App.Used = c.App.Used.Add(amount)
+	w.Used = w.Used.Add(amount)
+	w.free.set(c.Node.Index, c.Node.Free())
+	w.changes++
+}
+
+// Release ends a container, if it still runs, and calls Scheduler.Released.
+// A scheduler preempts through it.
+func (w *World) Release(c *Container, why Exit) {
+	if c.Released {
+		return
+	}
+	c.Released = true
+	a, n := c.App, c.Node
+	last := n.Containers[len(n.Containers)-1]
+	last.inNode, n.Containers[c.inNode] = c.inNode, last
+	n.Containers[len(n.Containers)-1] = nil
+	n.Containers = n.Containers[:len(n.Containers)-1]
+	last = a.Containers[len(a.Containers)-1]
+	last.inApp, a.Containers[c.inApp] = c.inApp, last
+	a.Containers[len(a.Containers)-1] = nil
+	a.Containers = a.Containers[:len(a.Containers)-1]
+	if a.AM == c {
+		a.AM = nil
+	}
+	w.charge(c, c.Size.Times(-1))
+	w.scheduler.Released(c, why)
+	w.listener.Ended(c, why)
+}
+
+// Reserve holds an unreserved node for one unit of a request.
+func (w *World) Reserve(a *App, ask *Ask, n *Node) *Container {
+	c := w.container(a, ask, n)
+	n.Reserved = c
+	a.Reservations = append(a.Reservations, c)
+	w.reserved.Add(n.Index)
+	w.reshuffle(c)
+	return c
+}
+
+// Unreserve drops a node's reservation. The scheduler that calls it refunds
+// its own queues.
+func (w *World) Unreserve(n *Node) {
+	c := n.Reserved
+	c.Released = true
+	n.Reserved = nil
+	at := slices.Index(c.App.Reservations, c)
+	c.App.Reservations = slices.Delete(c.App.Reservations, at, at+1)
+	w.reserved.Remove(n.Index)
+	w.reshuffle(c)
+}
+
+func (w *World) reshuffle(c *Container) {
+	w.reshuffles++
+	x := (uint64(c.App.ID)<<32 | uint64(c.Node.Index)<<8 | uint64(c.Priority)&0xff) * 0x9e3779b97f4a7c15
+	w.reservations ^= (x ^ x>>29) * 0xbf58476d1ce4e5b9
+}
+
+// ByID returns a copy of the containers, oldest first.
+func ByID(containers []*Container) []*Container {
+	sorted := slices.Clone(containers)
+	slices.SortFunc(sorted, func(a, b *Container) int { return int(a.ID - b.ID) })
+	return sorted
+}

@@ -1,0 +1,67 @@
+package sim
+
+import "github.com/yarndoc/yarndoc/cluster"
+
+// Workload is what happens to a cluster. Times are whole seconds from 0.
+type Workload struct {
+	Apps   []App
+	Events []NodeEvent
+	// Until ends the run at that second, as Unfinished; 0 means no such limit.
+	Until int
+}
+
+// App is a YARN application: an ApplicationMaster (AM) and its containers.
+//
+// A plain App asks for all its containers once its AM runs, runs each as it
+// arrives and ends with the last. An App with a Child is a launcher: it waits
+// until it holds all its containers, submits the child, and keeps everything
+// until the child ends.
+type App struct {
+	Name string
+	// User defaults to "user" and Queue to "default".
+	User, Queue string
+	Groups      []string
+	Priority    int
+	// Label is the node partition of the AM and the containers.
+	Label string
+
+	// At is the time of submission. With After, the App is submitted Delay
+	// seconds after those entries of Workload.Apps have ended, if that is
+	// later. They must come before it. A child uses none of the three.
+	At    int
+	After []int
+	Delay int
+
+	// AM and ContainerSize are sizes as asked for, before YARN rounds them.
+	AM            cluster.Resource
+	Containers    int
+	ContainerSize cluster.Resource
+	// Duration is how long each container runs or, with none, the AM itself.
+	Duration int
+
+	Child *App
+	// ChildAfter is the launcher's own start-up time.
+	ChildAfter int
+	// Detach ends the launcher as soon as it has submitted the child. Entries
+	// that come After it still wait for the child.
+	Detach bool
+}
+
+// NodeState is what becomes of a node.
+type NodeState string
+
+// The states to which a node can change.
+const (
+	Unhealthy NodeState = "unhealthy" // it leaves at its next heartbeat
+	Lost      NodeState = "lost"      // the ResourceManager gives it up
+	Healthy   NodeState = "healthy"   // it returns from either
+	Joined    NodeState = "joined"    // it was absent until now
+)
+
+// NodeEvent changes the state of one node.
+type NodeEvent struct {
+	At int
+	// Node counts from 1, through the cluster's node groups in order.
+	Node  int
+	State NodeState
+}
