@@ -1,0 +1,111 @@
+// Package cluster models one YARN cluster: its settings as Hadoop would load
+// them, its nodes, and its versions of Hadoop and Oozie. Every value says
+// where it came from and whether it is known.
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+// Cluster is immutable, so it may be shared between goroutines. Make one with
+// Load; the With methods return cheap modified copies.
+type Cluster struct {
+	inputs        *inputs
+	site          *site
+	hadoop, oozie Release
+	nodes         []NodeGroup
+	// history is every change in order; changed holds the last one per key.
+	history     []Change
+	changed     map[string]Change
+	allocations *Element
+}
+
+// Release is the version of Hadoop or Oozie in use.
+type Release struct {
+	Version
+	// Origin's Note says why: given, detected from what, or the newest by default.
+	Origin finding.Origin
+	// Known is false when nothing settles the version.
+	Known bool
+}
+
+// Change overrides one setting as an edit of its file would, so it beats
+// <final>. An empty Value removes the setting.
+//
+// A Key that starts with "oozie." changes oozie-site. One that starts with
+// "fair." changes the Fair Scheduler's allocation file, creating the queue or
+// element: "fair.root.a.b.maxAMShare", "fair.queueMaxAMShareDefault",
+// "fair.user.alice.maxRunningApps".
+type Change struct{ Key, Value string }
+
+// Hadoop returns the version of Hadoop.
+func (c *Cluster) Hadoop() Release { return c.hadoop }
+
+// Oozie returns the version of Oozie.
+func (c *Cluster) Oozie() Release { return c.oozie }
+
+// Files lists the files that were loaded, in order.
+func (c *Cluster) Files() []File { return slices.Clone(c.site.files) }
+
+// Has reports whether a file of this kind was loaded, readable or not.
+func (c *Cluster) Has(kind FileKind) bool {
+	return slices.ContainsFunc(c.site.files, func(f File) bool { return f.Kind == kind })
+}
+
+// Problems lists what kept files from being read in full.
+func (c *Cluster) Problems() []finding.Finding { return slices.Clone(c.site.problems) }
+
+// With returns a copy with the changes applied in order.
+func (c *Cluster) With(changes ...Change) *Cluster {
+	next := *c
+	next.history = slices.Concat(c.history, changes)
+	next.changed = make(map[string]Change, len(c.changed)+len(changes))
+	maps.Copy(next.changed, c.changed)
+	for _, change := range changes {
+		if path, ok := strings.CutPrefix(change.Key, fairPrefix); ok {
+			next.allocations = changeAllocations(next.allocations, path, change.Value)
+		} else {
+			next.changed[next.site.canonical(change.Key)] = change
+		}
+	}
+	return &next
+}
+
+// WithNodes returns a copy with these nodes in place of its own.
+func (c *Cluster) WithNodes(nodes []NodeGroup) *Cluster {
+	next := *c
+	next.nodes = slices.Clone(nodes)
+	return &next
+}
+
+// WithVersions returns a copy whose files are read as these versions read
+// them. A zero version is left as it is.
+func (c *Cluster) WithVersions(hadoop, oozie Version) *Cluster {
+	next := *c
+	if oozie != (Version{}) {
+		next.oozie = given(oozie)
+	}
+	if hadoop != (Version{}) {
+		next.hadoop = given(hadoop)
+	}
+	if next.hadoop == c.hadoop {
+		return &next
+	}
+	return next.reread()
+}
+
+// reread merges the files anew and replays the changes over them.
+func (c *Cluster) reread() *Cluster {
+	next := *c
+	next.site = newSite(c.inputs, c.hadoop)
+	next.allocations, next.history, next.changed = next.site.allocations, nil, nil
+	return next.With(c.history...)
+}
+
+func given(v Version) Release {
+	return Release{v, finding.Origin{Source: finding.FromFlag, Note: "given"}, true}
+}

@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Options says what Load builds a cluster from. The zero value gives Hadoop's
+// defaults and no nodes.
+type Options struct {
+	// Paths are directories or files. Later ones win.
+	Paths []string
+	// Files are files in memory by name, such as "fair-scheduler.xml". They come after Paths.
+	Files map[string][]byte
+	Set   []Change
+	// Nodes take what their Size leaves zero from yarn-site.
+	Nodes []NodeGroup
+	// Hadoop and Oozie are detected if zero, or else are the newest.
+	Hadoop, Oozie Version
+}
+
+// Load reads a cluster's configuration. It fails only for a missing path or a
+// bad option; what is wrong inside files is in the cluster's Problems.
+func Load(o Options) (*Cluster, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	in, err := readInputs(o)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{inputs: in, history: o.Set, hadoop: given(o.Hadoop), oozie: given(o.Oozie)}
+	if o.Hadoop == (Version{}) {
+		c.hadoop = in.detectHadoop()
+	}
+	if o.Oozie == (Version{}) {
+		c.oozie = in.detectOozie()
+	}
+	return c.reread().WithNodes(o.Nodes), nil
+}
+
+func (o Options) check() error {
+	for _, change := range o.Set {
+		if change.Key == "" || strings.ContainsAny(change.Key, " \t\r\n") {
+			return fmt.Errorf("cannot set %q: a key is not empty and has no spaces", change.Key)
+		}
+		if path, ok := strings.CutPrefix(change.Key, fairPrefix); ok && !validFairKey(path) {
+			return fmt.Errorf("cannot set %q: write fair.ELEMENT, fair.root.QUEUE.ELEMENT or fair.user.NAME.ELEMENT", change.Key)
+		}
+	}
+	total := 0
+	for _, g := range o.Nodes {
+		if g.Count < 0 || g.Size.MemoryMB < 0 || g.Size.VCores < 0 {
+			return fmt.Errorf("%d nodes of %s: a count or size cannot be negative", g.Count, g.Size)
+		}
+		if total += min(g.Count, MaxNodes+1); total > MaxNodes {
+			return fmt.Errorf("a cluster may have at most %d nodes", MaxNodes)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+)
+
+const (
+	nodeMemoryKey = "yarn.nodemanager.resource.memory-mb"
+	nodeVCoresKey = "yarn.nodemanager.resource.cpu-vcores"
+	nodeDetectKey = "yarn.nodemanager.resource.detect-hardware-capabilities"
+)
+
+// Nodes returns the node groups, or none if the cluster's size is not known.
+// A size that was left zero comes from yarn-site. Where that does not settle
+// it, the group has Hadoop's default size and an Origin that is Assumed.
+func (c *Cluster) Nodes() []NodeGroup {
+	nodes := slices.Clone(c.nodes)
+	for i := range nodes {
+		g := &nodes[i]
+		if g.Size.VCores == 0 {
+			var origin finding.Origin
+			g.Size.VCores, origin = c.nodeResource(nodeVCoresKey, 8)
+			if origin.Source == finding.Assumed && c.Has(YarnSite) {
+				g.Origin = origin
+			}
+		}
+		if g.Size.MemoryMB == 0 {
+			var origin finding.Origin
+			g.Size.MemoryMB, origin = c.nodeResource(nodeMemoryKey, 8192)
+			if g.Origin.Source != finding.Assumed || origin.Source == finding.Assumed {
+				g.Origin = origin
+			}
+		}
+	}
+	return nodes
+}
+
+// NodeSize returns what a NodeManager with this configuration offers. The
+// origin is that of the memory, and is Assumed where the files do not settle it.
+func (c *Cluster) NodeSize() (Resource, finding.Origin) {
+	g := c.WithNodes([]NodeGroup{{Count: 1}}).Nodes()[0]
+	return g.Size, g.Origin
+}
+
+func (c *Cluster) nodeResource(key string, usual int64) (int64, finding.Origin) {
+	assumed := func(why string) (int64, finding.Origin) {
+		return usual, finding.Origin{Source: finding.Assumed, Note: "Hadoop's default size, assumed: " + why}
+	}
+	s, _ := c.Get(key)
+	n, err := hadoopconf.ParseInt(s.Value, 32)
+	switch {
+	case s.Unknown:
+		return assumed(key + " is not known")
+	case err != nil || n < -1:
+		return assumed(key + " is not a valid number")
+	case s.Origin.Source == finding.FromDefault && !c.Has(YarnSite):
+		return assumed("no yarn-site.xml was given")
+	case n != -1:
+		return n, s.Origin
+	}
+	if detect, _ := c.Get(nodeDetectKey); detect.Unknown || strings.EqualFold(strings.TrimSpace(detect.Value), "true") {
+		return assumed("each node measures its own hardware")
+	}
+	return usual, s.Origin
+}

@@ -1,0 +1,58 @@
+package cluster
+
+import (
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+const (
+	schedulerClassKey = "yarn.resourcemanager.scheduler.class"
+	schedulerPackage  = "org.apache.hadoop.yarn.server.resourcemanager.scheduler."
+	capacityClass     = schedulerPackage + "capacity.CapacityScheduler"
+	fairClass         = schedulerPackage + "fair.FairScheduler"
+	fifoClass         = schedulerPackage + "fifo.FifoScheduler"
+)
+
+// SchedulerKind is one of YARN's schedulers.
+type SchedulerKind string
+
+// The schedulers.
+const (
+	Capacity SchedulerKind = "capacity"
+	Fair     SchedulerKind = "fair"
+	FIFO     SchedulerKind = "fifo"
+	// Other is a class that is not Hadoop's, or one that is not known.
+	Other SchedulerKind = "other"
+)
+
+// Class returns the scheduler's Java class, or "" for Other.
+func (k SchedulerKind) Class() string {
+	return map[SchedulerKind]string{Capacity: capacityClass, Fair: fairClass, FIFO: fifoClass}[k]
+}
+
+// Scheduler is the scheduler that the ResourceManager runs.
+type Scheduler struct {
+	Kind   SchedulerKind
+	Class  string
+	Origin finding.Origin
+	// Unknown is true when a template or an unreadable file hides the class.
+	Unknown bool
+}
+
+// Scheduler returns the scheduler in use. With an allocation file, but no
+// readable yarn-site and no Capacity Scheduler file, Fair is assumed.
+func (c *Cluster) Scheduler() Scheduler {
+	s, _ := c.Get(schedulerClassKey)
+	class := strings.TrimSpace(s.Value)
+	kind := Other
+	switch class {
+	case capacityClass:
+		kind = Capacity
+	case fairClass:
+		kind = Fair
+	case fifoClass:
+		kind = FIFO
+	}
+	return Scheduler{kind, class, s.Origin, s.Unknown}
+}

@@ -1,0 +1,138 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+)
+
+const (
+	capacityPrefix = "yarn.scheduler.capacity."
+	ooziePrefix    = "oozie."
+)
+
+var changeOrigin = finding.Origin{Source: finding.FromFlag, Note: "--set"}
+
+// Setting is the value that a key has, and why.
+type Setting struct {
+	Key string
+	// Value has its ${} references expanded; Raw is as written. Neither is trimmed.
+	Value, Raw string
+	// Origin is the place of the value's first character.
+	Origin finding.Origin
+	Final  bool
+	// Unknown is true when the value holds an unresolved ${} or template text,
+	// or when an unreadable file might set the key.
+	Unknown bool
+}
+
+// Get returns a Hadoop setting as the process that uses it would read it,
+// falling back on this version's default. A deprecated key reads its
+// replacement. If there is no value the result is false, and the Setting
+// still says whether that is Unknown.
+func (c *Cluster) Get(key string) (Setting, bool) {
+	key = c.site.canonical(key)
+	return c.read(c.viewOf(key), key)
+}
+
+// OozieSite returns a setting of the Oozie server, as Get does for Hadoop.
+func (c *Cluster) OozieSite(key string) (Setting, bool) { return c.read(oozieView, key) }
+
+// Keys lists, sorted, the keys with this prefix that a file or a Change sets
+// where Get or OozieSite sees it.
+func (c *Cluster) Keys(prefix string) []string {
+	var keys []string
+	for v, layers := range c.site.views {
+		for _, key := range layers.Keys(prefix) {
+			if _, changed := c.changed[key]; !changed && c.homeOf(key) == view(v) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	for key, change := range c.changed {
+		if change.Value != "" && strings.HasPrefix(key, prefix) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// OozieActionConf returns, sorted by key, the defaults that the Oozie server's
+// action-conf directory gives to actions of a type, such as "hive".
+func (c *Cluster) OozieActionConf(actionType string) []Setting {
+	layers := c.site.actionConf(actionType)
+	var settings []Setting
+	for _, key := range layers.Keys("") {
+		def, _ := layers.Lookup(key)
+		s := Setting{Key: key, Raw: def.Value, Origin: def.Origin, Final: def.Final}
+		s.Value, s.Unknown = c.site.dialect.Expand(def, layers.Lookup)
+		settings = append(settings, s)
+	}
+	return settings
+}
+
+func (c *Cluster) homeOf(key string) view {
+	if strings.HasPrefix(key, ooziePrefix) {
+		return oozieView
+	}
+	return c.viewOf(key)
+}
+
+// viewOf picks the process whose reading of a key is the one that counts.
+func (c *Cluster) viewOf(key string) view {
+	switch {
+	case strings.HasPrefix(key, capacityPrefix):
+		return capacityView
+	case !strings.HasPrefix(key, "yarn."), strings.HasPrefix(key, "yarn.app."):
+		return clientView
+	case strings.HasPrefix(key, "yarn.scheduler.m") && capacityFileSetsAllocation.holds(c.hadoop.Version) &&
+		c.Scheduler().Kind == Capacity:
+		return capacityView
+	}
+	return daemonView
+}
+
+func (c *Cluster) read(v view, key string) (Setting, bool) {
+	def, ok := c.lookup(v, key)
+	if !ok {
+		return Setting{Key: key, Unknown: def.Unknown}, false
+	}
+	s := Setting{Key: key, Raw: def.Value, Origin: def.Origin, Final: def.Final}
+	s.Value, s.Unknown = c.site.dialect.Expand(def, func(name string) (hadoopconf.Definition, bool) {
+		return c.lookup(v, c.site.canonical(name))
+	})
+	return s, true
+}
+
+// lookup finds a key's unexpanded value: changed, in a file, or by default.
+func (c *Cluster) lookup(v view, key string) (hadoopconf.Definition, bool) {
+	change, changed := c.changed[key]
+	if changed && (v == oozieView) != strings.HasPrefix(key, ooziePrefix) {
+		changed = false
+	}
+	def := hadoopconf.Definition{Key: key}
+	if changed && change.Value != "" {
+		def.Value, def.Origin = change.Value, changeOrigin
+		return def, true
+	}
+	if !changed {
+		if found, ok := c.site.views[v].Lookup(key); ok {
+			return found, true
+		}
+		def.Unknown = c.site.hides(v, key)
+	}
+	product, table, version := "Hadoop", hadoopDefaults, c.hadoop.Version
+	if v == oozieView {
+		product, table, version = "Oozie", oozieDefaults, c.oozie.Version
+	}
+	value, ok := defaultIn(table, key, version)
+	if ok {
+		def.Value = value
+		def.Origin = finding.Origin{Source: finding.FromDefault, Note: fmt.Sprintf("%s %d.%d default", product, version.Major, version.Minor)}
+	}
+	return def, ok
+}
