@@ -5,12 +5,13 @@
 //
 //	var HeapTooLarge = add(Rule{ID: "heap-too-large", ...})
 //
-// and run `make docs`, or `GOLDIE_UPDATE=true go test ./internal/rules`.
+// and run `GOLDIE_UPDATE=true go test ./internal/rules`.
 package rules
 
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 )
@@ -34,6 +35,17 @@ type Rule struct {
 // New makes a finding of this rule at its usual severity.
 func (r Rule) New(at finding.Origin, format string, args ...any) finding.Finding {
 	return finding.New(r.ID, r.Severity, at, format, args...)
+}
+
+// Paragraphs splits the explanation, each paragraph on one line.
+func (r Rule) Paragraphs() []string {
+	var out []string
+	for p := range strings.SplitSeq(r.Explanation, "\n\n") {
+		if words := strings.Fields(p); len(words) > 0 {
+			out = append(out, strings.Join(words, " "))
+		}
+	}
+	return out
 }
 
 var catalogue = map[string]Rule{}

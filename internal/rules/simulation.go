@@ -1,0 +1,52 @@
+package rules
+
+import "github.com/yarndoc/yarndoc/finding"
+
+// What a simulation says about itself.
+var (
+	NotModelled = add(Rule{
+		ID:       "not-modelled",
+		Severity: finding.Info,
+		Summary:  "a setting in force affects scheduling, and yarndoc does not model it",
+		Explanation: "yarndoc's scheduler leaves out some features of YARN. When the configuration turns one " +
+			"on, this finding names it, because the real cluster can then behave differently from the " +
+			"simulation. It says nothing against the setting.\n\n" +
+			"To see the result without the feature, override the setting with `--set`.",
+		Bad: `# Reservations hold capacity that the simulation does not know about.
+yarn.resourcemanager.reservation-system.enable=true`,
+		Good: `yarn.resourcemanager.reservation-system.enable=false`,
+	})
+
+	Unfinished = add(Rule{
+		ID:       "simulation-unfinished",
+		Severity: finding.Warning,
+		Summary:  "a simulation reached a limit before its applications ended",
+		Explanation: "The run was cut off, so it shows neither that the workload completes nor that it " +
+			"deadlocks. The message names the limit: the scenario's `until`, or the simulator's own " +
+			"bound on the work of one run.",
+		Bad: `until: 10m
+workload:
+  - {name: report, app: {am: 1g, duration: 1h}}`,
+		Good: `until: 2h
+workload:
+  - {name: report, app: {am: 1g, duration: 1h}}`,
+	})
+
+	Assumption = add(Rule{
+		ID:       "simulation-assumption",
+		Severity: finding.Info,
+		Summary:  "a simulation rests on something that its input does not say",
+		Explanation: "A workflow does not say how long its actions take, how many tasks their jobs have, or " +
+			"which way its decisions go. `simulate` fills these in and lists what it chose. Times " +
+			"that rest on an assumed duration show the order of events, not how long the real jobs " +
+			"take.\n\n" +
+			"A scenario file can give the real figures under `actions`.",
+		Bad: `workload:
+  - {name: nightly, workflow: apps/nightly}`,
+		Good: `workload:
+  - name: nightly
+    workflow: apps/nightly
+    actions:
+      load_orders: {duration: 25m, containers: 8}`,
+	})
+)
