@@ -1,0 +1,81 @@
+// Package lint finds what is wrong in Oozie apps and Hadoop configuration
+// before they are deployed, and offers fixes that it has simulated.
+package lint
+
+import (
+	"context"
+	"errors"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+// Options say what to lint, and on which cluster.
+type Options struct {
+	// Paths are files and folders. Oozie apps and Hadoop configuration are
+	// found in them by name and by content. None means the current folder.
+	Paths []string
+	// Cluster holds --conf, --set, --nodes and the versions. If it names no
+	// path or file, each folder of configuration under Paths is a cluster of
+	// its own, to which the rest of Cluster applies.
+	Cluster cluster.Options
+	// FallbackConf is the configuration to use if neither Cluster nor Paths
+	// has any. The command passes HADOOP_CONF_DIR.
+	FallbackConf string
+	// Properties override every app's job properties, as -D does in Oozie's client.
+	Properties map[string]string
+	// HDFSPaths maps HDFS prefixes, such as "/user/etl/apps", to local folders.
+	HDFSPaths map[string]string
+	// Runs is how many runs of each workflow overlap. With 0 it is what the
+	// workflow's coordinator allows, or else 1.
+	Runs int
+}
+
+// Result is what Run found, and what it looked at.
+type Result struct {
+	// Findings are the most severe first, then in order of file and line.
+	Findings []finding.Finding `json:"findings"`
+	// Clusters are those that the apps were checked on. There is at least one.
+	Clusters []Cluster `json:"clusters"`
+	// Apps counts what can be submitted: each workflow once for each
+	// coordinator or properties file that submits it.
+	Apps int `json:"apps"`
+	// Files counts Oozie definitions and configuration files.
+	Files int `json:"files"`
+}
+
+// Fails reports whether a finding is at or above a severity.
+func (r *Result) Fails(on finding.Severity) bool {
+	for _, f := range r.Findings {
+		if f.Severity.AtLeast(on) {
+			return true
+		}
+	}
+	return false
+}
+
+// Cluster says what one cluster was taken to be.
+type Cluster struct {
+	// Conf are the paths of its configuration; none means Hadoop's defaults.
+	Conf      []string `json:"conf"`
+	Hadoop    Basis    `json:"hadoop"`
+	Oozie     Basis    `json:"oozie"`
+	Scheduler Basis    `json:"scheduler"`
+	// Size is such as "10 nodes, 327680 MB, 160 vcores", or "unknown".
+	Size Basis `json:"size"`
+}
+
+// Basis is a value that lint worked with, and why it took that one.
+type Basis struct {
+	Value string `json:"value"`
+	// Why is a short phrase, such as "--hadoop" or "conf/yarn-site.xml:12".
+	Why string `json:"why"`
+	// Known is false for an assumption.
+	Known bool `json:"known"`
+}
+
+// Run lints. It fails only for a missing path, a bad option or a cancelled
+// context; what is wrong inside files is in the findings.
+func Run(ctx context.Context, opts Options) (*Result, error) {
+	return nil, errors.New("lint.Run is not built yet")
+}
