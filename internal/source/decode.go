@@ -1,0 +1,171 @@
+package source
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// signatures are the first bytes that settle an encoding, longest first.
+var signatures = []struct {
+	start, name string
+	bom         bool
+	codec       encoding.Encoding
+}{
+	{"\xFF\xFE\x00\x00", "UTF-32LE", true, utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+	{"\x00\x00\xFE\xFF", "UTF-32BE", true, utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+	{"<\x00?\x00", "UTF-16LE", false, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\x00<\x00?", "UTF-16BE", false, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	{"\xEF\xBB\xBF", "UTF-8", true, nil},
+	{"\xFF\xFE", "UTF-16LE", true, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xFE\xFF", "UTF-16BE", true, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+var encodingDeclaration = regexp.MustCompile(`^<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]*)["']`)
+
+// bySignature decodes by the first bytes alone; without a signature the text
+// is the bytes as they are, which may not be UTF-8.
+func bySignature(path string, data []byte) *File {
+	f := &File{Path: path, Encoding: "UTF-8"}
+	for _, s := range signatures {
+		if bytes.HasPrefix(data, []byte(s.start)) {
+			f.Encoding, f.BOM, f.codec = s.name, s.bom, s.codec
+			break
+		}
+	}
+	if f.codec != nil {
+		// These decoders replace what they cannot read; they do not fail.
+		data, _ = f.codec.NewDecoder().Bytes(data)
+	}
+	if f.Text = string(data); f.BOM {
+		f.Text = strings.TrimPrefix(f.Text, "\uFEFF")
+	}
+	return f
+}
+
+// DecodeText decodes a file that declares no encoding: by its byte order mark,
+// else as UTF-8 if it is valid, else as ISO-8859-1, which loses no byte.
+func DecodeText(path string, data []byte) *File {
+	f := bySignature(path, data)
+	if !utf8.ValidString(f.Text) {
+		f.Encoding, f.BOM, f.codec = "ISO-8859-1", false, charmap.ISO8859_1
+		f.Text, _ = f.codec.NewDecoder().String(string(data))
+	}
+	return f
+}
+
+// DecodeXML decodes a file as an XML parser does when it is given bytes: by
+// the byte order mark or the declared encoding, else as UTF-8. Its error is an *Error.
+func DecodeXML(path string, data []byte) (*File, error) {
+	f := bySignature(path, data)
+	declared, at := "", 0
+	if m := encodingDeclaration.FindStringSubmatchIndex(f.Text[:min(len(f.Text), 256)]); m != nil {
+		declared, at = f.Text[m[2]:m[3]], m[2]
+	}
+	name := strings.ToUpper(declared)
+	wide := strings.HasPrefix(name, "UTF-16") || strings.HasPrefix(name, "UTF-32") || strings.HasPrefix(name, "ISO-10646")
+	switch {
+	case f.codec != nil && (declared == "" || wide):
+		return f, nil
+	case f.codec != nil || wide:
+		return nil, f.errorAt(at, "the file declares the encoding %s but is saved as %s", declared, f.Encoding)
+	case declared == "" || name == "UTF-8" || name == "UTF8":
+		if bad := firstInvalid(f.Text); bad >= 0 {
+			return nil, f.errorAt(bad, "byte 0x%02X is not UTF-8: save the file as UTF-8, or declare its encoding", f.Text[bad])
+		}
+		return f, nil
+	}
+	codec := codecNamed(declared)
+	if codec == nil {
+		// Java knows encodings that Go does not.
+		return nil, f.unsupportedAt(at, "the encoding %q is not one that yarndoc knows", declared)
+	}
+	text, err := codec.NewDecoder().String(f.Text)
+	if err != nil {
+		return nil, f.errorAt(at, "the file is not valid %s", declared)
+	}
+	decoded := &File{Path: path, Text: text, Encoding: declared, codec: codec}
+	if bad := strings.IndexRune(text, utf8.RuneError); bad >= 0 && strings.HasSuffix(name, "ASCII") {
+		return nil, decoded.errorAt(bad, "the file declares the encoding %s but holds other characters", declared)
+	}
+	// Java believes a declaration that contradicts a UTF-8 mark.
+	decoded.BOM = f.BOM
+	return decoded, nil
+}
+
+func codecNamed(name string) encoding.Encoding {
+	// ianaindex has the true ISO-8859-1, but lacks GB2312 and Java's aliases.
+	if codec, err := ianaindex.IANA.Encoding(name); err == nil && codec != nil {
+		return codec
+	}
+	if codec, err := htmlindex.Get(name); err == nil && codec != encoding.Replacement {
+		return codec
+	}
+	return nil
+}
+
+func firstInvalid(s string) int {
+	if utf8.ValidString(s) {
+		return -1
+	}
+	for i, r := range s {
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD") {
+			return i
+		}
+	}
+	return -1
+}
+
+// SniffSize is how much of a file RootName needs to see past a licence header.
+const SniffSize = 16 << 10
+
+// RootName returns the local name and the namespace of the root element,
+// given the start of a file. The name is "" if the file does not look like XML.
+func RootName(head []byte) (name, namespace string) {
+	text := bySignature("", head).Text
+	for {
+		text = strings.TrimLeft(text, space)
+		var closer string
+		switch {
+		case strings.HasPrefix(text, "<!--"):
+			closer = "-->"
+		case strings.HasPrefix(text, "<?"):
+			closer = "?>"
+		case strings.HasPrefix(text, "<%"):
+			closer = "%>"
+		case strings.HasPrefix(text, "{#"), strings.HasPrefix(text, "{%"):
+			closer = text[1:2] + "}"
+		case strings.HasPrefix(text, "<!DOCTYPE"):
+			closer = ">"
+			if i := strings.IndexAny(text, "[>"); i >= 0 && text[i] == '[' {
+				_, text, _ = strings.Cut(text, "]")
+			}
+		case strings.HasPrefix(text, "<"):
+			return sniffTag(text[1:])
+		default:
+			return "", ""
+		}
+		_, text, _ = strings.Cut(text, closer)
+	}
+}
+
+func sniffTag(tag string) (name, namespace string) {
+	tag, _, _ = strings.Cut(tag, ">")
+	prefix, name := splitName(tag[:nameLength(tag)])
+	for _, m := range namespaceAttr.FindAllStringSubmatch(tag, -1) {
+		if m[1] == prefix {
+			return name, m[2]
+		}
+	}
+	return name, ""
+}
+
+var namespaceAttr = regexp.MustCompile(`\sxmlns(?::([^\s=]+))?\s*=\s*["']([^"']*)`)

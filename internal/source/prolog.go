@@ -1,0 +1,136 @@
+package source
+
+import (
+	"html"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+var (
+	xmlDeclaration = regexp.MustCompile(`^<\?xml\s+version\s*=\s*(?:"1\.[01]"|'1\.[01]')` +
+		`(?:\s+encoding\s*=\s*(?:"[A-Za-z][\w.-]*"|'[A-Za-z][\w.-]*'))?` +
+		`(?:\s+standalone\s*=\s*(?:"(?:yes|no)"|'(?:yes|no)'))?\s*\?>$`)
+	entityDeclaration = regexp.MustCompile(`^<!ENTITY\s+(%\s+)?(\S+)\s+(?:"([^"]*)"|'([^']*)'|(SYSTEM|PUBLIC))`)
+	namedReference    = regexp.MustCompile(`&[^#;]+;`)
+)
+
+func (s *scanner) instruction() *Error {
+	start := s.at
+	target := s.text[start+2:][:nameLength(s.text[start+2:])]
+	if err := s.skipPast("?>", "processing instruction"); err != nil {
+		return err
+	}
+	switch {
+	case target == "":
+		return s.file.errorAt(start, "<? is not followed by a name")
+	case !strings.EqualFold(target, "xml"):
+		return nil
+	case start > 0:
+		return s.file.errorAt(start, "the <?xml declaration must come first in the file, before any space, blank line or comment")
+	case !xmlDeclaration.MatchString(s.text[:s.at]):
+		return s.file.errorAt(start, `the XML declaration is malformed: write <?xml version="1.0" encoding="UTF-8"?>`)
+	}
+	return nil
+}
+
+// doctype passes over a DOCTYPE and notes the entities that it declares.
+func (s *scanner) doctype() *Error {
+	start, subset := s.at, false
+	s.doc.HasDoctype = true
+	s.entities, s.opaque = map[string]string{}, map[string]bool{}
+	for s.at++; s.at < len(s.text); {
+		switch rest := s.rest(); {
+		case strings.HasPrefix(rest, "<!--"):
+			if err := s.comment(); err != nil {
+				return err
+			}
+			continue
+		case strings.HasPrefix(rest, "<!ENTITY"):
+			s.declareEntity(rest)
+		case rest[0] == '"' || rest[0] == '\'':
+			s.externalDTD = s.externalDTD || !subset
+			s.at += strings.IndexByte(rest[1:], rest[0]) + 1
+		case rest[0] == '[' || rest[0] == ']':
+			subset = rest[0] == '['
+		case rest[0] == '>' && !subset:
+			s.at++
+			return nil
+		}
+		s.at++
+	}
+	return s.file.errorAt(start, "the DOCTYPE is never closed")
+}
+
+const maxEntitySize = 4 << 10
+
+func (s *scanner) declareEntity(text string) {
+	m := entityDeclaration.FindStringSubmatch(text[:min(len(text), maxEntitySize)])
+	if m == nil || m[1] != "" {
+		s.externalDTD = true
+		return
+	}
+	name, value := m[2], m[3]+m[4]
+	if _, declared := s.entities[name]; declared || s.opaque[name] {
+		return
+	}
+	plain := m[5] == "" && !strings.Contains(value, "<")
+	value = namedReference.ReplaceAllStringFunc(value, func(ref string) string {
+		inner, ok := s.entities[ref[1:len(ref)-1]]
+		if plain = plain && (ok || predefined(ref[1:len(ref)-1])) && len(inner) < maxEntitySize/16; ok && plain {
+			return html.EscapeString(inner)
+		}
+		return ref
+	})
+	if plain && len(value) <= maxEntitySize {
+		s.entities[name] = html.UnescapeString(value)
+	} else {
+		s.opaque[name] = true
+	}
+}
+
+func predefined(name string) bool {
+	return name == "amp" || name == "lt" || name == "gt" || name == "quot" || name == "apos"
+}
+
+// checkReferences checks each & in a run of text or an attribute's value.
+func (s *scanner) checkReferences(in Span) *Error {
+	for {
+		i := strings.IndexByte(s.file.Slice(in), '&')
+		if i < 0 {
+			return nil
+		}
+		at := in.Start + i
+		in.Start = at + 1
+		name, _, closed := strings.Cut(s.file.Slice(in), ";")
+		value, declared := s.entities[name]
+		switch {
+		case closed && strings.HasPrefix(name, "#"):
+			if !validCharacterReference(name[1:]) {
+				return s.file.errorAt(at, "this character reference names no character that XML allows")
+			}
+		case !closed || name == "" || nameLength(name) < len(name):
+			return s.file.errorAt(at, "this & starts no reference: write it as &amp;")
+		case predefined(name):
+		case declared:
+			if s.expanded += len(value); s.expanded > MaxSize {
+				return s.file.unsupportedAt(at, "entities expand to more than yarndoc's limit of %d MiB", MaxSize>>20)
+			}
+		case s.opaque[name] || s.externalDTD:
+			return s.file.unsupportedAt(at, "yarndoc does not expand &%s;, an entity that is external, large or holds markup", name)
+		default:
+			return s.file.errorAt(at, "the entity &%s; is not declared; for a plain &, write &amp;", name)
+		}
+	}
+}
+
+func validCharacterReference(digits string) bool {
+	base := 10
+	if hex, ok := strings.CutPrefix(digits, "x"); ok {
+		digits, base = hex, 16
+	}
+	n, err := strconv.ParseUint(digits, base, 31)
+	r := rune(n)
+	return err == nil && utf8.ValidRune(r) && r != 0xFFFE && r != 0xFFFF && (r >= ' ' || strings.ContainsRune(space, r))
+}

@@ -1,0 +1,313 @@
+package source
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	space = " \t\r\n"
+	// maxAttrs bounds the search for a repeated attribute or a prefix.
+	maxAttrs = 256
+)
+
+// scanner finds the place of each tag and checks that the markup is well formed.
+type scanner struct {
+	file *File
+	text string
+	at   int
+	doc  *Document
+
+	open   *Element
+	scopes []scope
+	// entities are those that the DOCTYPE declares as plain text; opaque are the others.
+	entities map[string]string
+	opaque   map[string]bool
+	// externalDTD means that entities may be declared in a file that is not read.
+	externalDTD bool
+	expanded    int
+}
+
+// scope is the namespaces that one open element declares, by prefix.
+type scope map[string]string
+
+func (s *scanner) rest() string { return s.text[s.at:] }
+
+func (s *scanner) skipSpace() bool {
+	start := s.at
+	for s.at < len(s.text) && strings.IndexByte(space, s.text[s.at]) >= 0 {
+		s.at++
+	}
+	return s.at > start
+}
+
+func (s *scanner) scan() *Error {
+	if err := s.checkCharacters(); err != nil {
+		return err
+	}
+	for s.at < len(s.text) {
+		var err *Error
+		switch rest := s.rest(); {
+		case rest[0] != '<':
+			err = s.content()
+		case strings.HasPrefix(rest, "</"):
+			err = s.endTag()
+		case strings.HasPrefix(rest, "<!--"):
+			err = s.comment()
+		case strings.HasPrefix(rest, "<?"):
+			err = s.instruction()
+		case strings.HasPrefix(rest, "<![CDATA[") && s.open != nil:
+			err = s.skipPast("]]>", "CDATA section")
+		case strings.HasPrefix(rest, "<!DOCTYPE") && s.doc.Root == nil && !s.doc.HasDoctype:
+			err = s.doctype()
+		default:
+			err = s.startTag()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.open != nil:
+		return s.file.errorAt(s.open.Outer.Start, "<%s> is never closed", s.open.tag())
+	case strings.Trim(s.text, space) == "":
+		return s.file.errorAt(0, "the file is empty")
+	case s.doc.Root == nil:
+		return s.file.errorAt(0, "the file has no root element")
+	}
+	return nil
+}
+
+func (s *scanner) checkCharacters() *Error {
+	for i := range len(s.text) {
+		if c := s.text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return s.file.errorAt(i, "the control character U+%04X is not allowed in XML", c)
+		}
+	}
+	return nil
+}
+
+func (s *scanner) skipPast(closer, what string) *Error {
+	end := strings.Index(s.text[s.at+2:], closer)
+	if end < 0 {
+		return s.file.errorAt(s.at, "this %s is never closed with %s", what, closer)
+	}
+	s.at += 2 + end + len(closer)
+	return nil
+}
+
+func (s *scanner) content() *Error {
+	if s.open == nil {
+		if s.skipSpace() {
+			return nil
+		}
+		r, _ := utf8.DecodeRuneInString(s.rest())
+		switch line := s.rest(); {
+		case isConflictMarker(line):
+			return s.conflict()
+		case s.doc.Root == nil:
+			return s.file.errorAt(s.at, "text (%+q) comes before the root element", r)
+		}
+		return s.file.errorAt(s.at, "text (%+q) follows the end of the root element", r)
+	}
+	end := len(s.text)
+	if i := strings.IndexByte(s.rest(), '<'); i >= 0 {
+		end = s.at + i
+	}
+	text := Span{s.at, end}
+	s.at = end
+	if i := strings.Index(s.file.Slice(text), "]]>"); i >= 0 {
+		return s.file.errorAt(text.Start+i, "]]> closes no CDATA section")
+	}
+	return s.checkReferences(text)
+}
+
+func isConflictMarker(s string) bool {
+	return strings.HasPrefix(s, "<<<<<<<") || strings.HasPrefix(s, ">>>>>>>")
+}
+
+func (s *scanner) conflict() *Error {
+	return s.file.errorAt(s.at, "the file holds an unresolved merge conflict")
+}
+
+func (s *scanner) comment() *Error {
+	body := s.at + len("<!--")
+	dashes := strings.Index(s.text[body:], "--")
+	switch {
+	case dashes < 0:
+		return s.file.errorAt(s.at, "this comment is never closed with -->")
+	case !strings.HasPrefix(s.text[body+dashes:], "-->"):
+		return s.file.errorAt(body+dashes, "-- is not allowed inside a comment")
+	}
+	s.at = body + dashes + len("-->")
+	return nil
+}
+
+func (s *scanner) name() string {
+	start := s.at
+	s.at += nameLength(s.rest())
+	return s.text[start:s.at]
+}
+
+// nameLength measures the name at the start of s. etree has the last word on
+// which letters beyond ASCII a name may hold.
+func nameLength(s string) int {
+	for i, r := range s {
+		switch {
+		case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', r == '_', r == ':':
+		case i > 0 && ('0' <= r && r <= '9' || r == '-' || r == '.'):
+		case r >= utf8.RuneSelf && (unicode.IsLetter(r) || i > 0 && (unicode.In(r, unicode.Digit, unicode.Mark) || r == '·')):
+		default:
+			return i
+		}
+	}
+	return len(s)
+}
+
+func splitName(name string) (prefix, local string) {
+	if prefix, local, ok := strings.Cut(name, ":"); ok && prefix != "" && local != "" {
+		return prefix, local
+	}
+	return "", name
+}
+
+func (e *Element) tag() string {
+	if e.Prefix == "" {
+		return e.Name
+	}
+	return e.Prefix + ":" + e.Name
+}
+
+func (s *scanner) startTag() *Error {
+	if isConflictMarker(s.rest()) {
+		return s.conflict()
+	}
+	e := &Element{Parent: s.open, Outer: Span{Start: s.at}, File: s.file}
+	s.at++
+	e.Prefix, e.Name = splitName(s.name())
+	switch {
+	case e.Name == "":
+		return s.file.errorAt(e.Outer.Start, "this < starts no tag: in text, write it as &lt;")
+	case s.open != nil:
+		s.open.Children = append(s.open.Children, e)
+	case s.doc.Root != nil:
+		return s.file.errorAt(e.Outer.Start, "<%s> follows the end of the root element <%s>", e.tag(), s.doc.Root.tag())
+	default:
+		s.doc.Root = e
+	}
+	if len(s.scopes) == MaxDepth {
+		return s.file.unsupportedAt(e.Outer.Start, "elements nest deeper than yarndoc's limit of %d", MaxDepth)
+	}
+	s.open, s.scopes = e, append(s.scopes, nil)
+	for {
+		spaced := s.skipSpace()
+		if empty := strings.HasPrefix(s.rest(), "/>"); empty || strings.HasPrefix(s.rest(), ">") {
+			s.at += strings.IndexByte(s.rest(), '>') + 1
+			e.Inner = Span{s.at, s.at}
+			err := s.resolvePrefixes(e)
+			if empty {
+				s.close()
+			}
+			return err
+		}
+		if err := s.attribute(e, spaced); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *scanner) attribute(e *Element, spaced bool) *Error {
+	a := Attr{Outer: Span{Start: s.at}, File: s.file}
+	name := s.name()
+	a.Prefix, a.Name = splitName(name)
+	switch r, _ := utf8.DecodeRuneInString(s.rest()); {
+	case name == "" && (s.rest() == "" || r == '<'):
+		return s.file.errorAt(e.Outer.Start, "the tag <%s is not closed with >", e.tag())
+	case name == "":
+		return s.file.errorAt(s.at, "%+q is not allowed inside the tag <%s>", r, e.tag())
+	case !spaced:
+		return s.file.errorAt(a.Outer.Start, "a space is missing before the attribute %s", name)
+	case len(e.Attrs) == maxAttrs:
+		return s.file.unsupportedAt(a.Outer.Start, "<%s> has more attributes than yarndoc's limit of %d", e.tag(), maxAttrs)
+	}
+	if s.skipSpace(); !strings.HasPrefix(s.rest(), "=") {
+		return s.file.errorAt(a.Outer.Start, "the attribute %s of <%s> has no value", name, e.tag())
+	}
+	s.at++
+	s.skipSpace()
+	rest := s.rest()
+	if rest == "" || rest[0] != '"' && rest[0] != '\'' {
+		return s.file.errorAt(s.at, "the value of %s is not in plain quotes", name)
+	}
+	length := strings.IndexByte(rest[1:], rest[0])
+	if length < 0 || strings.Contains(rest[1:1+length], "<") {
+		return s.file.errorAt(s.at, "the value of %s lacks its closing quote, or holds a < that must be written &lt;", name)
+	}
+	a.Inner = Span{s.at + 1, s.at + 1 + length}
+	s.at = a.Inner.End + 1
+	a.Outer.End = s.at
+	for _, other := range e.Attrs {
+		if other.Name == a.Name && other.Prefix == a.Prefix {
+			return s.file.errorAt(a.Outer.Start, "<%s> has the attribute %s twice", e.tag(), name)
+		}
+	}
+	e.Attrs = append(e.Attrs, a)
+	if a.declaresNamespace() {
+		inner := &s.scopes[len(s.scopes)-1]
+		if *inner == nil {
+			*inner = scope{}
+		}
+		(*inner)[strings.TrimPrefix(name[len("xmlns"):], ":")] = s.file.Slice(a.Inner)
+	}
+	return s.checkReferences(a.Inner)
+}
+
+func (s *scanner) namespace(prefix string) (string, bool) {
+	for i := len(s.scopes) - 1; i >= 0; i-- {
+		if uri, ok := s.scopes[i][prefix]; ok {
+			return uri, true
+		}
+	}
+	return "", prefix == "" || prefix == "xml" || prefix == "xmlns"
+}
+
+func (s *scanner) resolvePrefixes(e *Element) *Error {
+	undeclared := func(at int, prefix string) *Error {
+		return s.file.errorAt(at, "the prefix %s: is not declared with xmlns:%[1]s", prefix)
+	}
+	var ok bool
+	if e.Namespace, ok = s.namespace(e.Prefix); !ok {
+		return undeclared(e.Outer.Start, e.Prefix)
+	}
+	for _, a := range e.Attrs {
+		if _, ok := s.namespace(a.Prefix); !ok {
+			return undeclared(a.Outer.Start, a.Prefix)
+		}
+	}
+	return nil
+}
+
+func (s *scanner) endTag() *Error {
+	start := s.at
+	s.at += len("</")
+	name := s.name()
+	s.skipSpace()
+	switch prefix, local := splitName(name); {
+	case name == "" || !strings.HasPrefix(s.rest(), ">"):
+		return s.file.errorAt(start, "the end tag </%s is not closed with >", name)
+	case s.open == nil:
+		return s.file.errorAt(start, "</%s> closes nothing", name)
+	case prefix != s.open.Prefix || local != s.open.Name:
+		return s.file.errorAt(start, "</%s> comes while <%s> from line %d is still open", name, s.open.tag(), s.open.Origin().Line)
+	}
+	s.at++
+	s.open.Inner.End = start
+	s.close()
+	return nil
+}
+
+func (s *scanner) close() {
+	s.open.Outer.End = s.at
+	s.open, s.scopes = s.open.Parent, s.scopes[:len(s.scopes)-1]
+}
