@@ -72,7 +72,8 @@ type AppResult struct {
 	Held cluster.Resource
 	// Refusal is set if YARN rejected the application or one of its requests.
 	Refusal *Refusal
-	// Wait is set if the run ended with a request of this application unmet.
+	// Wait is set if the run ended with a request of this application unmet,
+	// for at most 2000 applications.
 	Wait *Wait
 }
 
@@ -130,8 +131,10 @@ type Grant struct {
 
 // Witness is an order of events that ends in a deadlock.
 type Witness struct {
-	// Workload has the applications in the order in which they were given,
-	// with their times changed. Running it gives Result.
+	// Workload has the given applications in another order and at other
+	// times. Running it gives Result.
 	Workload Workload
-	Result   *Result
+	// Order has, for each entry of Workload, its index among those given.
+	Order  []int
+	Result *Result
 }

@@ -217,6 +217,11 @@ func (w *World) reshuffle(c *Container) {
 // ByID returns a copy of the containers, oldest first.
 func ByID(containers []*Container) []*Container {
 	sorted := slices.Clone(containers)
-	slices.SortFunc(sorted, func(a, b *Container) int { return int(a.ID - b.ID) })
+	SortByID(sorted)
 	return sorted
+}
+
+// SortByID puts containers in order, oldest first.
+func SortByID(containers []*Container) {
+	slices.SortFunc(containers, func(a, b *Container) int { return int(a.ID - b.ID) })
 }

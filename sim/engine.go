@@ -1,0 +1,263 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+// maxBarrenSeconds bounds the busy seconds in a row in which no task or
+// application ends. Only a livelock, such as endless preemption, gets there.
+const maxBarrenSeconds = 200_000
+
+// runOptions are the engine's switches for the search and for tests.
+type runOptions struct {
+	// childrenFrom holds each entry's child back until that second.
+	childrenFrom []int
+	// everyHeartbeat leaves out no second and no node, and checks the
+	// invariants after each.
+	everyHeartbeat bool
+}
+
+// engine plays one workload. A second goes as it does on a stepped
+// ResourceManager: node events, submissions, the scheduler's timers, each
+// node's heartbeat in order, then each AM's in order.
+type engine struct {
+	runOptions
+	sim      *Simulator
+	workload Workload
+	world    *yarn.World
+	sched    yarn.Scheduler
+	calendar calendar
+	today    *agenda
+
+	// masters is indexed by App.ID - 1.
+	masters []*master
+	live    int
+	plans   []plan
+
+	nodes []nodeStatus
+	// reporting are the nodes that have news for their next heartbeat.
+	reporting yarn.NodeSet
+	// orphans have lost their AM container, and still have their attempt.
+	orphans []*master
+
+	lastChange, firstRelease, barren int
+}
+
+// plan tracks an entry of the workload until it can be submitted.
+type plan struct {
+	unmet      int
+	dependents []int
+	master     *master
+}
+
+func newEngine(s *Simulator, w Workload, options runOptions) *engine {
+	e := &engine{runOptions: options, sim: s, workload: w, firstRelease: yarn.Never}
+	e.world, e.sched = yarn.NewWorld(s.cluster.Nodes(), s.config, e)
+	e.startNodes()
+	e.plans = make([]plan, len(w.Apps))
+	for i := range w.Apps {
+		app := &w.Apps[i]
+		e.plans[i].unmet = len(app.After)
+		for _, before := range app.After {
+			e.plans[before].dependents = append(e.plans[before].dependents, i)
+		}
+		if len(app.After) == 0 {
+			e.planEntry(i, app.At)
+		}
+	}
+	return e
+}
+
+func (e *engine) planEntry(entry, second int) {
+	day := e.calendar.at(second)
+	day.entries = append(day.entries, entry)
+}
+
+// entryEnded lets the entries that come after one go ahead.
+func (e *engine) entryEnded(entry int) {
+	for _, next := range e.plans[entry].dependents {
+		if e.plans[next].unmet--; e.plans[next].unmet == 0 {
+			app := &e.workload.Apps[next]
+			e.planEntry(next, max(app.At, e.world.Now+max(app.Delay, 1)))
+		}
+	}
+}
+
+// play runs until nothing can change any more. It returns why it stopped
+// short, if it did.
+func (e *engine) play(ctx context.Context) (string, error) {
+	var seen map[uint64]bool
+	for steps := 0; ; steps++ {
+		if steps%256 == 0 && ctx.Err() != nil {
+			return "the run was interrupted", nil //nolint:nilerr // what is known so far is the result
+		}
+		changes, reshuffles, _ := e.world.Activity()
+		e.second()
+		if e.everyHeartbeat {
+			if err := e.check(); err != nil {
+				return "", fmt.Errorf("at second %d: %w", e.world.Now, err)
+			}
+		}
+		changesNow, reshufflesNow, reservations := e.world.Activity()
+		next := min(e.calendar.next(), e.sched.Wake())
+		switch {
+		case e.live == 0 && e.calendar.next() == yarn.Never && e.reporting.Len() == 0:
+			return "", nil
+		case changesNow != changes || e.reporting.Len() > 0:
+			seen, next = nil, e.world.Now+1
+		case reshufflesNow != reshuffles && (next != yarn.Never || !seen[reservations]):
+			// Reservations that only go round in a circle are no way out.
+			if seen == nil {
+				seen = map[uint64]bool{}
+			}
+			seen[reservations], next = true, e.world.Now+1
+		case next == yarn.Never:
+			return "", nil
+		}
+		if until := e.workload.Until; until > 0 && next > until {
+			e.world.Now = until
+			return fmt.Sprintf("the time limit of %d s was reached", until), nil
+		}
+		if e.everyHeartbeat {
+			next = e.world.Now + 1
+		} else if e.barren++; e.barren > maxBarrenSeconds {
+			return "containers keep changing hands, but no task ends", nil
+		}
+		e.world.Now = max(next, e.world.Now+1)
+	}
+}
+
+func (e *engine) second() {
+	e.today = e.calendar.at(e.world.Now)
+	for _, event := range e.today.events {
+		e.nodeEvent(event)
+	}
+	slices.Sort(e.today.entries)
+	for _, entry := range e.today.entries {
+		e.plans[entry].master = e.submit(&e.workload.Apps[entry], entry, nil)
+	}
+	e.sched.Tick()
+	e.endAttempts()
+	for i := e.nextNode(0); i != yarn.Never; i = e.nextNode(i + 1) {
+		e.heartbeat(e.world.Nodes[i])
+	}
+	due := e.today.masters
+	e.today = nil
+	slices.SortFunc(due, func(a, b *master) int { return a.app.ID - b.app.ID })
+	for _, m := range slices.Compact(due) {
+		m.step()
+	}
+	e.calendar.close()
+}
+
+func (e *engine) nextNode(from int) int {
+	switch {
+	case from >= len(e.nodes):
+		return yarn.Never
+	case e.everyHeartbeat:
+		return from
+	}
+	return min(e.reporting.Next(from), e.sched.Next(from))
+}
+
+// wake has an AM speak at a second. Once the AMs have begun, "now" is the next.
+func (e *engine) wake(m *master, second int) {
+	day := e.today
+	if day == nil || second > e.world.Now {
+		second = max(second, e.world.Now+1)
+		day = nil
+	}
+	if m.wakeAt == second {
+		return
+	}
+	if day == nil {
+		day = e.calendar.at(second)
+	}
+	m.wakeAt = second
+	day.masters = append(day.masters, m)
+}
+
+// Granted implements yarn.Listener.
+func (e *engine) Granted(c *yarn.Container) {
+	m := e.masters[c.App.ID-1]
+	e.lastChange = e.world.Now
+	if !c.IsAM() {
+		m.arrived = append(m.arrived, c)
+	}
+	e.wake(m, e.world.Now)
+}
+
+// Ended implements yarn.Listener.
+func (e *engine) Ended(c *yarn.Container, why yarn.Exit) {
+	m := e.masters[c.App.ID-1]
+	e.lastChange = e.world.Now
+	e.firstRelease = min(e.firstRelease, e.world.Now)
+	if why == yarn.Preempted {
+		m.preempted++
+	}
+	switch {
+	case m.closing:
+	case c.IsAM():
+		m.closing = true
+		e.orphans = append(e.orphans, m)
+	case m.program != nil:
+		m.program.ended(c, why)
+	}
+}
+
+// endAttempts does what the ResourceManager does once it has handled the event
+// in which AM containers ended. Neither a lost node nor preemption uses up an
+// attempt.
+func (e *engine) endAttempts() {
+	if len(e.orphans) == 0 {
+		return
+	}
+	for _, m := range e.orphans {
+		for _, ask := range m.app.Asks {
+			e.world.SetAsk(&m.app, yarn.Ask{Priority: ask.Priority, Size: ask.Size, Label: ask.Label})
+		}
+		for _, c := range yarn.ByID(m.app.Containers) {
+			e.world.Release(c, yarn.Aborted)
+		}
+		e.sched.RemoveAttempt(&m.app)
+	}
+	for _, m := range e.orphans {
+		if m.over() {
+			e.sched.Remove(&m.app)
+		} else {
+			m.newAttempt()
+		}
+	}
+	e.orphans = e.orphans[:0]
+	e.world.Touch()
+}
+
+// check reports a broken invariant.
+func (e *engine) check() error {
+	var onNodes, inApps yarn.Resource
+	for _, n := range e.world.Nodes {
+		if n.Used.MemoryMB < 0 || n.Used.VCores < 0 || n.Used.MemoryMB > n.Total.MemoryMB {
+			return fmt.Errorf("node %d uses %v of %v", n.Index+1, n.Used, n.Total)
+		}
+		if !n.Active && (len(n.Containers) > 0 || n.Reserved != nil) {
+			return fmt.Errorf("node %d is out of service and still in use", n.Index+1)
+		}
+		onNodes = onNodes.Add(n.Used)
+	}
+	for _, m := range e.masters {
+		for _, ask := range m.app.Asks {
+			if ask.Count < 0 {
+				return fmt.Errorf("%s asks for %d containers", m.app.Name, ask.Count)
+			}
+		}
+		inApps = inApps.Add(m.app.Used)
+	}
+	if onNodes != e.world.Used || inApps != e.world.Used {
+		return fmt.Errorf("nodes use %v, applications %v and the cluster %v", onNodes, inApps, e.world.Used)
+	}
+	return e.sched.Check()
+}

@@ -1,0 +1,143 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+// program is what an ApplicationMaster does once it runs. It outlives attempts,
+// as finished work does.
+type program interface {
+	// start follows the registration of each attempt.
+	start()
+	// step is a heartbeat of the AM, with the containers that are new to it.
+	step(arrived []*yarn.Container)
+	// ended and nodeLost come at any time, and may only take note and wake the AM.
+	ended(c *yarn.Container, why yarn.Exit)
+	nodeLost(n *yarn.Node)
+}
+
+// master is one application's life: its client, its attempts and its AM.
+type master struct {
+	app     yarn.App
+	engine  *engine
+	spec    *App
+	program program
+
+	entry         int
+	parent, child *master
+	refusal       *yarn.Refusal
+
+	// registered is true while an AM runs, and closing from the end of its
+	// container until the next attempt.
+	registered, closing bool
+	arrived             []*yarn.Container
+	wakeAt              int
+
+	start, firstGrant, finish    int
+	containerSize                yarn.Resource
+	granted, preempted, attempts int
+}
+
+func newApp(spec *App) yarn.App {
+	return yarn.App{
+		Name: spec.Name, User: cmp.Or(spec.User, "user"), Groups: spec.Groups,
+		Requested: cmp.Or(spec.Queue, "default"), Priority: spec.Priority, Label: spec.Label,
+		AMRequest: spec.AM,
+	}
+}
+
+func (e *engine) submit(spec *App, entry int, parent *master) *master {
+	m := &master{
+		app: newApp(spec), engine: e, spec: spec, entry: entry, parent: parent,
+		wakeAt: None, start: None, firstGrant: None, finish: None,
+	}
+	e.masters = append(e.masters, m)
+	m.app.ID, m.app.Submitted = len(e.masters), e.world.Now
+	e.lastChange = e.world.Now
+	e.live++
+	if parent != nil {
+		parent.child = m
+	}
+	if m.refusal = e.sched.Submit(&m.app); m.refusal != nil {
+		m.end()
+		return m
+	}
+	if spec.Child != nil {
+		m.program = &launcher{containers: containers{master: m}, readyAt: None}
+	} else {
+		m.program = &plain{containers: containers{master: m}}
+	}
+	m.newAttempt()
+	return m
+}
+
+func (m *master) newAttempt() {
+	m.registered, m.closing, m.arrived = false, false, nil
+	m.attempts++
+	m.engine.sched.AddAttempt(&m.app)
+	m.ask(yarn.AMPriority, m.app.AMSize, 1)
+}
+
+func (m *master) now() int { return m.engine.world.Now }
+
+func (m *master) over() bool { return m.finish != None || m.refusal != nil }
+
+func (m *master) ask(priority int, size yarn.Resource, count int) {
+	m.engine.world.SetAsk(&m.app, yarn.Ask{Priority: priority, Size: size, Count: count, Label: m.app.Label})
+}
+
+// normalize rounds a request. If YARN refuses it, the AM gives up.
+func (m *master) normalize(size yarn.Resource) (yarn.Resource, bool) {
+	size, m.refusal = m.engine.sched.Normalize(&m.app, size)
+	if m.refusal != nil {
+		m.unregister()
+	}
+	return size, m.refusal == nil
+}
+
+func (m *master) step() {
+	switch {
+	case m.over() || m.app.AM == nil:
+	case m.registered:
+		if m.granted += len(m.arrived); m.firstGrant == None && m.granted > 0 {
+			m.firstGrant = m.now()
+		}
+		m.program.step(m.arrived)
+		clear(m.arrived)
+		m.arrived = m.arrived[:0]
+	default:
+		m.registered = true
+		if m.start == None {
+			m.start = m.now()
+		}
+		m.program.start()
+	}
+}
+
+// unregister ends the AM and every container that it still holds.
+func (m *master) unregister() {
+	m.finish = m.now()
+	for _, c := range m.app.Containers {
+		m.engine.finish(c)
+	}
+	m.end()
+}
+
+// end tells those who wait for the application.
+func (m *master) end() {
+	e := m.engine
+	e.live--
+	e.barren, e.lastChange = 0, m.now()
+	if m.child != nil && !m.child.over() {
+		return
+	}
+	for m.parent != nil {
+		if m = m.parent; !m.over() {
+			e.wake(m, e.world.Now)
+			return
+		}
+	}
+	e.entryEnded(m.entry)
+}

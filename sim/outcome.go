@@ -1,0 +1,162 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+// maxExplained bounds the waits that are explained at the end of a run, as each
+// may list every other application.
+const maxExplained = 2000
+
+func (e *engine) verdict(why string) Verdict {
+	switch {
+	case why != "":
+		return Unfinished
+	case e.live > 0:
+		return Deadlock
+	case slices.ContainsFunc(e.masters, func(m *master) bool { return m.refusal != nil }):
+		return Rejected
+	}
+	return Completes
+}
+
+func (e *engine) result(why string) *Result {
+	r := &Result{
+		Verdict: e.verdict(why), Why: why, Total: e.world.Total, Used: e.world.Used,
+		Apps: make([]AppResult, len(e.masters)),
+	}
+	for i, m := range e.masters {
+		r.Apps[i] = m.result()
+		r.Makespan = max(r.Makespan, m.finish, m.app.Submitted)
+	}
+	for _, q := range e.sched.Queues() {
+		r.Queues = append(r.Queues, QueueState(q))
+	}
+	e.explainWaits(r)
+	if r.Verdict == Deadlock {
+		r.Makespan, r.Cycle = e.lastChange, findCycle(r.Apps)
+	} else if r.Verdict == Unfinished {
+		r.Makespan = e.world.Now
+	}
+	return r
+}
+
+func (m *master) index() int {
+	if m == nil {
+		return None
+	}
+	return m.app.ID - 1
+}
+
+func (m *master) result() AppResult {
+	r := AppResult{
+		Name: m.app.Name, User: m.app.User, Queue: m.app.Queue, State: Accepted,
+		Entry: m.entry, Parent: m.parent.index(), Child: m.child.index(),
+		Submit: m.app.Submitted, Start: m.start, Finish: m.finish,
+		AM: m.app.AMSize, ContainerSize: m.containerSize, Held: m.app.Used,
+		Granted: m.granted, Preempted: m.preempted, Attempts: m.attempts,
+		Refusal: (*Refusal)(m.refusal),
+	}
+	switch {
+	case m.refusal != nil:
+		r.State = Failed
+	case m.finish != None:
+		r.State = Finished
+	case m.registered:
+		r.State = Running
+	}
+	if m.attempts == 0 {
+		r.Queue, r.AM = m.app.Requested, yarn.Resource{}
+	}
+	return r
+}
+
+// explainWaits starts with the applications that others can be waiting for.
+func (e *engine) explainWaits(r *Result) {
+	explained := 0
+	for _, awaited := range []bool{true, false} {
+		for i, m := range e.masters {
+			ask := m.app.NextAsk()
+			if m.over() || ask == nil || awaited != (m.registered || m.parent != nil) {
+				continue
+			}
+			if explained++; explained > maxExplained {
+				return
+			}
+			r.Apps[i].Wait = newWait(ask, e.sched.Explain(&m.app))
+		}
+	}
+}
+
+func newWait(ask *yarn.Ask, b yarn.Block) *Wait {
+	w := &Wait{
+		Limit: b.Limit, Name: b.Name, Queue: b.Queue, User: b.User,
+		Size: ask.Size, ForAM: ask.Priority == yarn.AMPriority,
+		Facts: b.Facts, Never: b.Never, Knobs: b.Knobs,
+	}
+	for _, holder := range b.Holders {
+		w.Holders = append(w.Holders, holder.ID-1)
+	}
+	return w
+}
+
+// waitsFor lists the applications whose end would help one along.
+func waitsFor(apps []AppResult, i int) []int {
+	switch a := &apps[i]; {
+	case a.State == Finished || a.State == Failed:
+	case a.Child != None && apps[a.Child].State != Finished && apps[a.Child].State != Failed:
+		return []int{a.Child}
+	case a.Wait != nil && !a.Wait.Never:
+		return a.Wait.Holders
+	}
+	return nil
+}
+
+// findCycle returns a shortest cycle through the first launcher that lies on
+// one or, failing that, through the first application that does.
+func findCycle(apps []AppResult) []int {
+	for _, launchers := range []bool{true, false} {
+		tried := 0
+		for i, a := range apps {
+			if len(waitsFor(apps, i)) == 0 || launchers != (a.Child != None) {
+				continue
+			}
+			if cycle := cycleThrough(apps, i); cycle != nil {
+				return cycle
+			}
+			if tried++; tried == 100 {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func cycleThrough(apps []AppResult, first int) []int {
+	from := map[int]int{first: None}
+	selfOnly := false
+	for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		for _, next := range waitsFor(apps, at) {
+			if next == first && at == first {
+				selfOnly = true
+			} else if next == first {
+				var cycle []int
+				for i := at; i != None; i = from[i] {
+					cycle = append(cycle, i)
+				}
+				slices.Reverse(cycle)
+				return cycle
+			} else if _, seen := from[next]; !seen {
+				from[next] = at
+				queue = append(queue, next)
+			}
+		}
+	}
+	if selfOnly {
+		return []int{first}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+// taskPriority is the priority that MapReduce gives its maps.
+const taskPriority = 20
+
+type task struct {
+	container *yarn.Container
+	endsAt    int
+}
+
+// containers keeps an AM supplied with its App's containers.
+type containers struct {
+	*master
+	// running is in order of arrival, and so of ending.
+	running []task
+	done    int
+	lost    bool
+}
+
+func (c *containers) start() {
+	c.running, c.lost = nil, false
+	c.request()
+}
+
+func (c *containers) request() {
+	wanted := c.spec.Containers - c.done - len(c.running)
+	if wanted <= 0 {
+		c.engine.wake(c.master, c.now())
+		return
+	}
+	if size, ok := c.normalize(c.spec.ContainerSize); ok {
+		c.containerSize = size
+		c.ask(taskPriority, size, wanted)
+	}
+}
+
+// take notes the containers that arrived, and asks again for those lost.
+func (c *containers) take(arrived []*yarn.Container) {
+	for _, container := range arrived {
+		c.running = append(c.running, task{container, c.now() + c.spec.Duration})
+	}
+	if !c.lost {
+		return
+	}
+	c.lost = false
+	before := len(c.running)
+	c.running = slices.DeleteFunc(c.running, func(t task) bool { return t.container.Released })
+	if len(c.running) < before {
+		c.request()
+	}
+}
+
+func (c *containers) ended(_ *yarn.Container, why yarn.Exit) {
+	if why != yarn.Finished {
+		c.lost = true
+		c.engine.wake(c.master, c.now())
+	}
+}
+
+func (*containers) nodeLost(*yarn.Node) {}
+
+// plain runs each container for the App's duration and ends with the last.
+type plain struct {
+	containers
+	// alarm is the second for which a wake-up is booked.
+	alarm, endsAt int
+}
+
+func (p *plain) start() {
+	if p.spec.Containers > 0 {
+		p.containers.start()
+		return
+	}
+	p.endsAt = p.now() + p.spec.Duration
+	p.engine.wake(p.master, p.endsAt)
+}
+
+func (p *plain) step(arrived []*yarn.Container) {
+	if p.take(arrived); p.over() {
+		return
+	}
+	now := p.now()
+	for len(p.running) > 0 && p.running[0].endsAt <= now {
+		p.engine.finish(p.running[0].container)
+		p.running[0] = task{}
+		p.running = p.running[1:]
+		p.done++
+		p.engine.barren = 0
+	}
+	switch {
+	case p.done >= p.spec.Containers && now >= p.endsAt:
+		p.running = nil
+		p.unregister()
+	case len(p.running) > 0 && p.alarm != p.running[0].endsAt:
+		p.alarm = p.running[0].endsAt
+		p.engine.wake(p.master, p.alarm)
+	}
+}
+
+// launcher holds its containers for as long as its child runs.
+type launcher struct {
+	containers
+	// readyAt is when it first held them all, and childAt when it submits.
+	readyAt, childAt int
+}
+
+func (l *launcher) start() {
+	l.containers.start()
+	l.engine.wake(l.master, l.now())
+}
+
+func (l *launcher) step(arrived []*yarn.Container) {
+	if l.take(arrived); l.over() {
+		return
+	}
+	e := l.engine
+	switch {
+	case l.child != nil:
+		if l.child.over() {
+			l.unregister()
+		}
+	case l.readyAt == None:
+		if len(l.running) < l.spec.Containers {
+			return
+		}
+		l.readyAt, l.childAt = l.now(), l.now()+l.spec.ChildAfter
+		if e.childrenFrom != nil && l.parent == nil {
+			l.childAt = max(l.childAt, e.childrenFrom[l.entry])
+		}
+		e.wake(l.master, l.childAt)
+	case l.now() >= l.childAt:
+		e.submit(l.spec.Child, l.entry, l.master)
+		if l.spec.Detach {
+			l.unregister()
+		}
+	}
+}
