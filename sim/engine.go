@@ -56,7 +56,7 @@ type plan struct {
 
 func newEngine(s *Simulator, w Workload, options runOptions) *engine {
 	e := &engine{runOptions: options, sim: s, workload: w, firstRelease: yarn.Never}
-	e.world, e.sched = yarn.NewWorld(s.cluster.Nodes(), s.config, e)
+	e.world, e.sched = yarn.NewWorld(s.nodes, s.config, e)
 	e.startNodes()
 	e.plans = make([]plan, len(w.Apps))
 	for i := range w.Apps {

@@ -9,6 +9,7 @@ import (
 
 const (
 	ruleLauncherDeadlock = "launcher-deadlock"
+	ruleNodeTooSmall     = "node-below-minimum-allocation"
 	// ruleStalled is for a wait that the scheduler cannot put down to one limit.
 	ruleStalled = "scheduler-stalled"
 )

@@ -8,7 +8,6 @@ import (
 // Limits on a run, far above any real cluster, so that a slip of the keyboard
 // gets a refusal and does not fill the memory.
 const (
-	maxNodes      = 100_000
 	maxApps       = 2_000_000
 	maxContainers = 500_000_000
 	maxSeconds    = 100 * 365 * 24 * 3600

@@ -1,0 +1,178 @@
+package yarn
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/settings"
+)
+
+// RuleAllocationBounds is the rule of bounds that stop a ResourceManager.
+const RuleAllocationBounds = "invalid-allocation-bounds"
+
+// Bound is a size whose memory and vcores each know their setting.
+type Bound struct {
+	Memory, VCores settings.Value[int64]
+}
+
+// Resource is the size itself.
+func (b Bound) Resource() Resource { return Resource{MemoryMB: b.Memory.V, VCores: b.VCores.V} }
+
+// Unknown reports whether a part stands in for a value that is not known.
+func (b Bound) Unknown() bool { return b.Memory.Unknown || b.VCores.Unknown }
+
+// Allocation is how a scheduler validates and rounds requests. For a queue
+// with a maximum of its own, copy it and replace Max.
+type Allocation struct {
+	Min, Max Bound
+	// Step is Min, unless the scheduler has increments.
+	Step Bound
+	// MemoryOnly rounds as DefaultResourceCalculator does: vcores become 1.
+	MemoryOnly bool
+}
+
+// MinimumRule is what a scheduler demands of the minimum allocation at start.
+type MinimumRule uint8
+
+// The three schedulers' demands.
+const (
+	PositiveMinimum MinimumRule = iota // Capacity
+	PositiveMemory                     // FIFO does not look at vcores
+	ZeroMinimum                        // Fair allows 0
+)
+
+// ReadAllocation reads the cluster's minimum and maximum allocation. The
+// findings are bounds with which the ResourceManager does not start.
+func ReadAllocation(r *settings.Reader, rule MinimumRule) (Allocation, []finding.Finding) {
+	p := profileOf(r.Cluster().Hadoop().Version)
+	a := Allocation{
+		Min: Bound{r.Int("yarn.scheduler.minimum-allocation-mb", 1024), r.Int("yarn.scheduler.minimum-allocation-vcores", 1)},
+		Max: Bound{r.Int("yarn.scheduler.maximum-allocation-mb", 8192), r.Int("yarn.scheduler.maximum-allocation-vcores", p.maxVCores)},
+	}
+	// Hadoop checks these keys only, whatever resource-types.xml puts in force.
+	problems := checkBounds(a.Min.Memory, a.Max.Memory, rule)
+	if rule != PositiveMemory {
+		problems = append(problems, checkBounds(a.Min.VCores, a.Max.VCores, rule)...)
+	}
+	if p.resourceTypes {
+		override := func(v *settings.Value[int64], key string) {
+			if typed := r.Long("yarn.resource-types."+key, -1); typed.V != -1 {
+				*v = typed
+			} else if typed.Unknown {
+				v.Unknown = true
+			}
+		}
+		override(&a.Min.Memory, "memory-mb.minimum-allocation")
+		override(&a.Min.VCores, "vcores.minimum-allocation")
+		override(&a.Max.Memory, "memory-mb.maximum-allocation")
+		override(&a.Max.VCores, "vcores.maximum-allocation")
+	}
+	a.Step = a.Min
+	return a, problems
+}
+
+func checkBounds(least, most settings.Value[int64], rule MinimumRule) []finding.Finding {
+	var f finding.Finding
+	switch {
+	case least.Unknown:
+		return nil
+	case least.V < 0 || least.V == 0 && rule != ZeroMinimum:
+		f = finding.New(RuleAllocationBounds, finding.Error, least.Origin,
+			"%s is %d, with which the ResourceManager does not start", least.Key, least.V)
+	case !most.Unknown && least.V > most.V:
+		at := least.Origin
+		if !least.Set {
+			at = most.Origin
+		}
+		f = finding.New(RuleAllocationBounds, finding.Error, at,
+			"%s (%d) is above %s (%d), so the ResourceManager does not start", least.Key, least.V, most.Key, most.V)
+	default:
+		return nil
+	}
+	return []finding.Finding{f}
+}
+
+// EffectiveMax is Max, cut to the largest node once there is one.
+func (a *Allocation) EffectiveMax(w *World) Resource {
+	if w.ActiveNodes == 0 {
+		return a.Max.Resource()
+	}
+	return a.Max.Resource().Min(w.LargestNode())
+}
+
+// Normalize validates a request against the effective maximum and rounds it.
+func (a *Allocation) Normalize(w *World, size Resource) (Resource, *Refusal) {
+	if refusal := a.Validate(w, size); refusal != nil {
+		return Resource{}, refusal
+	}
+	return a.Round(size, a.EffectiveMax(w)), nil
+}
+
+// Validate checks a raw request. Vcores count even where they are not scheduled.
+func (a *Allocation) Validate(w *World, size Resource) *Refusal {
+	if size.MemoryMB >= 0 && size.VCores >= 0 && size.FitsIn(a.EffectiveMax(w)) {
+		return nil
+	}
+	asked, most, node, unit := size.MemoryMB, a.Max.Memory, w.LargestNode().MemoryMB, "MB"
+	// A breach of the setting is named before one of the nodes' size.
+	if asked >= 0 && asked <= most.V && (size.VCores < 0 || size.VCores > a.Max.VCores.V || asked <= node) {
+		asked, most, node, unit = size.VCores, a.Max.VCores, w.LargestNode().VCores, "vcores"
+	}
+	maximum := finding.Fact{Label: "maximum", Value: fmt.Sprintf("%d %s, %s", most.V, unit, most.Key), Origin: most.Origin}
+	switch {
+	case asked < 0:
+		return &Refusal{Rule: RuleAboveMaximum, Message: fmt.Sprintf("a request of %d %s is negative", asked, unit)}
+	case asked > most.V:
+		return &Refusal{
+			Rule:    RuleAboveMaximum,
+			Message: fmt.Sprintf("a request of %d %s is above the maximum allocation of %d", asked, unit, most.V),
+			Facts:   []finding.Fact{maximum},
+		}
+	}
+	return &Refusal{
+		Rule:    string(finding.FitsNoNode),
+		Message: fmt.Sprintf("a request of %d %s fits no node: the largest has %d", asked, unit, node),
+		Facts: []finding.Fact{maximum, {
+			Label: "largest node", Value: fmt.Sprintf("%d %s, to which YARN lowers the maximum", node, unit),
+		}},
+	}
+}
+
+// Round raises a request to the minimum and then to the next step, up to most.
+func (a *Allocation) Round(size, most Resource) Resource {
+	rounded := Resource{MemoryMB: roundOne(size.MemoryMB, a.Min.Memory.V, a.Step.Memory.V, most.MemoryMB), VCores: 1}
+	if !a.MemoryOnly {
+		rounded.VCores = roundOne(size.VCores, a.Min.VCores.V, a.Step.VCores.V, most.VCores)
+	}
+	return rounded
+}
+
+func roundOne(asked, least, step, most int64) int64 {
+	asked = max(asked, least)
+	if step > 0 {
+		asked = (asked + step - 1) / step * step
+	}
+	return min(asked, most)
+}
+
+// Rounding shows the steps by which Round changes a request's memory.
+func (a *Allocation) Rounding(size, most Resource) []finding.Fact {
+	var facts []finding.Fact
+	add := func(label string, v settings.Value[int64], from, to int64) {
+		if from != to {
+			facts = append(facts, finding.Fact{
+				Label: label, Value: fmt.Sprintf("%d → %d MB, as %s is %d", from, to, v.Key, v.V), Origin: v.Origin,
+			})
+		}
+	}
+	raised := max(size.MemoryMB, a.Min.Memory.V)
+	stepped := roundOne(raised, 0, a.Step.Memory.V, Never)
+	add("minimum", a.Min.Memory, size.MemoryMB, raised)
+	add("rounded up", a.Step.Memory, raised, stepped)
+	if most.MemoryMB == a.Max.Memory.V {
+		add("maximum", a.Max.Memory, stepped, min(stepped, most.MemoryMB))
+	} else if stepped > most.MemoryMB {
+		facts = append(facts, finding.Fact{Label: "maximum", Value: fmt.Sprintf("%d → %d MB, the most that is granted", stepped, most.MemoryMB)})
+	}
+	return facts
+}

@@ -1,0 +1,142 @@
+// Package sim plays workloads on a model of YARN's schedulers, in virtual time
+// and with no I/O. The same input always gives the same result.
+//
+// It is the one place that holds YARN's arithmetic: it rounds requests, applies
+// every limit, says which one binds, and searches for deadlocks.
+package sim
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/fifo"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+var schedulers = map[cluster.SchedulerKind]func(*cluster.Cluster) (yarn.Config, []finding.Finding){
+	cluster.FIFO: fifo.Load,
+}
+
+// Simulator is a cluster made ready for runs. It is safe for concurrent use.
+type Simulator struct {
+	cluster *cluster.Cluster
+	nodes   []cluster.NodeGroup
+	config  yarn.Config
+	// smallestNode is the least that a NodeManager must offer to be let in.
+	smallestNode cluster.Resource
+	gaps         []finding.Finding
+}
+
+// ConfigError says that a cluster cannot be simulated. Findings of severity
+// error would stop its ResourceManager; the others name what is not known.
+type ConfigError struct {
+	Findings []finding.Finding
+}
+
+func (e *ConfigError) Error() string {
+	f := e.Findings[0]
+	if at := (finding.Origin{File: f.File, Line: f.Line}).String(); at != "" {
+		return at + ": " + f.Message
+	}
+	return f.Message
+}
+
+// New reads a cluster's scheduler settings. Its error is a *ConfigError.
+func New(c *cluster.Cluster) (*Simulator, error) {
+	scheduler := c.Scheduler()
+	load := schedulers[scheduler.Kind]
+	if load == nil {
+		return nil, &ConfigError{[]finding.Finding{unknownScheduler(scheduler)}}
+	}
+	config, problems := load(c)
+	slices.SortStableFunc(problems, func(a, b finding.Finding) int { return rank(a) - rank(b) })
+	if len(problems) > 0 && (config == nil || problems[0].Severity == finding.Error) {
+		return nil, &ConfigError{problems}
+	}
+	r := settings.New(c)
+	bounds, _ := yarn.ReadAllocation(r, yarn.ZeroMinimum)
+	if unknown := unknownBounds(bounds); len(unknown) > 0 {
+		return nil, &ConfigError{unknown}
+	}
+	return &Simulator{
+		cluster: c, nodes: c.Nodes(), config: config, smallestNode: bounds.Min.Resource(),
+		gaps: slices.Concat(problems, config.Gaps(), commonGaps(r, bounds)),
+	}, nil
+}
+
+func rank(f finding.Finding) int {
+	if f.Severity == finding.Error {
+		return 0
+	}
+	return 1
+}
+
+// Gaps names the settings in force that affect scheduling and that the model
+// leaves out, or has not been checked with.
+func (s *Simulator) Gaps() []finding.Finding { return slices.Clone(s.gaps) }
+
+// Run plays a workload until nothing can change any more. If ctx ends first,
+// the result is what is known so far, with the verdict Unfinished.
+func (s *Simulator) Run(ctx context.Context, w Workload) (*Result, error) {
+	return s.run(ctx, w, runOptions{})
+}
+
+func (s *Simulator) run(ctx context.Context, w Workload, options runOptions) (*Result, error) {
+	if err := s.runnable(w); err != nil {
+		return nil, err
+	}
+	e := newEngine(s, w, options)
+	why, err := e.play(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return e.result(why), nil
+}
+
+func (s *Simulator) runnable(w Workload) error {
+	nodes := 0
+	for _, group := range s.nodes {
+		nodes += group.Count
+	}
+	if nodes == 0 {
+		return errors.New("the cluster has no nodes")
+	}
+	return w.validate(nodes)
+}
+
+// Admit asks what the ResourceManager of an idle cluster makes of an
+// application, leaving its child aside. It works with no nodes too.
+func (s *Simulator) Admit(app App) Grant {
+	e := newEngine(s, Workload{}, runOptions{})
+	a := newApp(&app)
+	a.ID = 1
+	if refusal := e.sched.Submit(&a); refusal != nil {
+		return Grant{Refusal: (*Refusal)(refusal)}
+	}
+	g := Grant{Queue: a.Queue, AM: a.AMSize, AMFacts: e.sched.Rounding(&a, app.AM)}
+	if g.Refusal = e.homeless(&a, yarn.AMPriority, g.AM); g.Refusal != nil || app.Containers == 0 {
+		return g
+	}
+	size, refusal := e.sched.Normalize(&a, app.ContainerSize)
+	if g.Refusal = (*Refusal)(refusal); refusal == nil {
+		g.ContainerSize, g.ContainerFacts = size, e.sched.Rounding(&a, app.ContainerSize)
+		g.Refusal = e.homeless(&a, taskPriority, size)
+	}
+	g.OfContainer = g.Refusal != nil
+	return g
+}
+
+// homeless finds a request that YARN accepts and no node can hold, as when the
+// most memory and the most vcores are on different nodes.
+func (e *engine) homeless(a *yarn.App, priority int, size cluster.Resource) *Refusal {
+	fit := yarn.Fit{VCores: size.VCores > 1, Labels: e.sim.cluster.Scheduler().Kind == cluster.Capacity}
+	b := e.world.NoNode(&yarn.Ask{Priority: priority, Size: size, Label: a.Label}, fit)
+	if b.Limit != finding.FitsNoNode {
+		return nil
+	}
+	return &Refusal{Rule: string(b.Limit), Message: "a container of " + size.String() + " fits no node", Facts: b.Facts}
+}
