@@ -140,19 +140,7 @@ func (a *Allocation) Validate(w *World, size Resource) *Refusal {
 
 // Round raises a request to the minimum and then to the next step, up to most.
 func (a *Allocation) Round(size, most Resource) Resource {
-	rounded := Resource{MemoryMB: roundOne(size.MemoryMB, a.Min.Memory.V, a.Step.Memory.V, most.MemoryMB), VCores: 1}
-	if !a.MemoryOnly {
-		rounded.VCores = roundOne(size.VCores, a.Min.VCores.V, a.Step.VCores.V, most.VCores)
-	}
-	return rounded
-}
-
-func roundOne(asked, least, step, most int64) int64 {
-	asked = max(asked, least)
-	if step > 0 {
-		asked = (asked + step - 1) / step * step
-	}
-	return min(asked, most)
+	return Calculator{Dominant: !a.MemoryOnly}.Normalize(size, a.Min.Resource(), most, a.Step.Resource())
 }
 
 // Rounding shows the steps by which Round changes a request's memory.
@@ -166,7 +154,7 @@ func (a *Allocation) Rounding(size, most Resource) []finding.Fact {
 		}
 	}
 	raised := max(size.MemoryMB, a.Min.Memory.V)
-	stepped := roundOne(raised, 0, a.Step.Memory.V, Never)
+	stepped := stepUp(raised, a.Step.Memory.V)
 	add("minimum", a.Min.Memory, size.MemoryMB, raised)
 	add("rounded up", a.Step.Memory, raised, stepped)
 	if most.MemoryMB == a.Max.Memory.V {
