@@ -35,8 +35,10 @@ type engine struct {
 
 	// masters is indexed by App.ID - 1.
 	masters []*master
-	live    int
-	plans   []plan
+	// live counts the applications that have not ended, and unsubmitted the
+	// entries of the workload that are yet to come.
+	live, unsubmitted int
+	plans             []plan
 
 	nodes []nodeStatus
 	// reporting are the nodes that have news for their next heartbeat.
@@ -55,7 +57,7 @@ type plan struct {
 }
 
 func newEngine(s *Simulator, w Workload, options runOptions) *engine {
-	e := &engine{runOptions: options, sim: s, workload: w, firstRelease: yarn.Never}
+	e := &engine{runOptions: options, sim: s, workload: w, unsubmitted: len(w.Apps), firstRelease: yarn.Never}
 	e.world, e.sched = yarn.NewWorld(s.nodes, s.config, e)
 	e.startNodes()
 	e.plans = make([]plan, len(w.Apps))
@@ -65,10 +67,11 @@ func newEngine(s *Simulator, w Workload, options runOptions) *engine {
 		for _, before := range app.After {
 			e.plans[before].dependents = append(e.plans[before].dependents, i)
 		}
-		if len(app.After) == 0 {
+		if len(app.After) == 0 && app.Live == nil {
 			e.planEntry(i, app.At)
 		}
 	}
+	e.takeOver()
 	return e
 }
 
@@ -105,7 +108,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 		changesNow, reshufflesNow, reservations := e.world.Activity()
 		next := min(e.calendar.next(), e.sched.Wake())
 		switch {
-		case e.live == 0 && e.calendar.next() == yarn.Never && e.reporting.Len() == 0:
+		case e.live == 0 && e.unsubmitted == 0 && e.reporting.Len() == 0:
 			return "", nil
 		case changesNow != changes || e.reporting.Len() > 0:
 			seen, next = nil, e.world.Now+1

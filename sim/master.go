@@ -49,6 +49,15 @@ func newApp(spec *App) yarn.App {
 }
 
 func (e *engine) submit(spec *App, entry int, parent *master) *master {
+	m := e.enrol(spec, entry, parent)
+	if m.refusal == nil {
+		m.newAttempt()
+	}
+	return m
+}
+
+// enrol hands an application to the scheduler, without an attempt.
+func (e *engine) enrol(spec *App, entry int, parent *master) *master {
 	m := &master{
 		app: newApp(spec), engine: e, spec: spec, entry: entry, parent: parent,
 		wakeAt: None, start: None, firstGrant: None, finish: None,
@@ -59,18 +68,28 @@ func (e *engine) submit(spec *App, entry int, parent *master) *master {
 	e.live++
 	if parent != nil {
 		parent.child = m
+	} else {
+		e.unsubmitted--
 	}
 	if m.refusal = e.sched.Submit(&m.app); m.refusal != nil {
 		m.end()
 		return m
 	}
-	if spec.Child != nil {
-		m.program = &launcher{containers: containers{master: m}, readyAt: None}
-	} else {
-		m.program = &plain{containers: containers{master: m}}
-	}
-	m.newAttempt()
+	m.program = newProgram(m)
 	return m
+}
+
+func newProgram(m *master) program {
+	c := containers{master: m, total: m.spec.Containers}
+	if live := m.spec.Live; live != nil {
+		if c.total += len(live.Held); len(live.Awaits) > 0 {
+			return &waiter{c}
+		}
+	}
+	if m.spec.Child != nil {
+		return &launcher{containers: c, readyAt: None}
+	}
+	return &plain{containers: c}
 }
 
 func (m *master) newAttempt() {
@@ -130,14 +149,17 @@ func (m *master) end() {
 	e := m.engine
 	e.live--
 	e.barren, e.lastChange = 0, m.now()
-	if m.child != nil && !m.child.over() {
+	if m.child != nil && !m.child.over() && m.child.entry == m.entry {
 		return
 	}
-	for m.parent != nil {
-		if m = m.parent; !m.over() {
-			e.wake(m, e.world.Now)
-			return
-		}
+	above := m.parent
+	for above != nil && above.over() {
+		above = above.parent
 	}
-	e.entryEnded(m.entry)
+	if above != nil {
+		e.wake(above, e.world.Now)
+	}
+	if above == nil || above.entry != m.entry {
+		e.entryEnded(m.entry)
+	}
 }

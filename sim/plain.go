@@ -18,18 +18,19 @@ type task struct {
 type containers struct {
 	*master
 	// running is in order of arrival, and so of ending.
-	running []task
-	done    int
-	lost    bool
+	running     []task
+	total, done int
+	lost        bool
 }
 
 func (c *containers) start() {
 	c.running, c.lost = nil, false
-	c.request()
+	c.request(len(c.arrived))
 }
 
-func (c *containers) request() {
-	wanted := c.spec.Containers - c.done - len(c.running)
+// request asks for all that is neither done nor held.
+func (c *containers) request(held int) {
+	wanted := c.total - c.done - held
 	if wanted <= 0 {
 		c.engine.wake(c.master, c.now())
 		return
@@ -52,7 +53,7 @@ func (c *containers) take(arrived []*yarn.Container) {
 	before := len(c.running)
 	c.running = slices.DeleteFunc(c.running, func(t task) bool { return t.container.Released })
 	if len(c.running) < before {
-		c.request()
+		c.request(len(c.running))
 	}
 }
 
@@ -73,7 +74,7 @@ type plain struct {
 }
 
 func (p *plain) start() {
-	if p.spec.Containers > 0 {
+	if p.total > 0 {
 		p.containers.start()
 		return
 	}
@@ -94,7 +95,7 @@ func (p *plain) step(arrived []*yarn.Container) {
 		p.engine.barren = 0
 	}
 	switch {
-	case p.done >= p.spec.Containers && now >= p.endsAt:
+	case p.done >= p.total && now >= p.endsAt:
 		p.running = nil
 		p.unregister()
 	case len(p.running) > 0 && p.alarm != p.running[0].endsAt:
@@ -126,7 +127,7 @@ func (l *launcher) step(arrived []*yarn.Container) {
 			l.unregister()
 		}
 	case l.readyAt == None:
-		if len(l.running) < l.spec.Containers {
+		if len(l.running) < l.total {
 			return
 		}
 		l.readyAt, l.childAt = l.now(), l.now()+l.spec.ChildAfter

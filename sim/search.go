@@ -17,7 +17,7 @@ const searchBudget = 40_000
 func (s *Simulator) FindDeadlock(ctx context.Context, apps []App) (*Witness, error) {
 	apps = slices.Clone(apps)
 	for i := range apps {
-		apps[i].After, apps[i].Delay = nil, 0
+		apps[i].After, apps[i].Delay, apps[i].Live = nil, 0, nil
 	}
 	if err := s.runnable(Workload{Apps: apps}); err != nil {
 		return nil, err

@@ -25,10 +25,18 @@ func (w Workload) validate(nodes int) error {
 				return fmt.Errorf("application %q comes after entry %d, which is not before it", w.Apps[i].Name, before)
 			}
 		}
+		if a := &w.Apps[i]; a.Live != nil {
+			if err := a.Live.validate(a, w.Apps, nodes); err != nil {
+				return fmt.Errorf("application %q: %w", a.Name, err)
+			}
+		}
 		depth := 0
 		for a := &w.Apps[i]; a != nil; a = a.Child {
 			if depth++; depth > maxNesting {
 				return fmt.Errorf("application %q has launchers more than %d deep", w.Apps[i].Name, maxNesting)
+			}
+			if depth > 1 && a.Live != nil {
+				return fmt.Errorf("application %q is a child, so it cannot be live", a.Name)
 			}
 			if err := a.validate(); err != nil {
 				return fmt.Errorf("application %q: %w", a.Name, err)

@@ -45,6 +45,9 @@ type App struct {
 	// Detach ends the launcher as soon as it has submitted the child. Entries
 	// that come After it still wait for the child.
 	Detach bool
+
+	// Live is set for an application that is on the cluster from the start.
+	Live *Live
 }
 
 // NodeState is what becomes of a node.
