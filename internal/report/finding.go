@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fatih/color"
+
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+// shownPlaces is how many related places the text lists. JSON has them all.
+const shownPlaces = 5
+
+// finding prints one finding. Its first line is never wrapped, so that
+// editors and grep can read it.
+func (p *Printer) finding(f finding.Finding) {
+	head := p.paint(Clean(string(f.Severity))+":", color.Bold, tint(f.Severity)) +
+		" " + p.paint(Clean(f.Message), color.Bold) + " [" + Clean(f.Rule) + "]"
+	if f.File != "" {
+		head = place(f) + ": " + head
+	}
+	p.line(head)
+	p.excerpt(f)
+	p.Facts(f.Facts)
+	for _, note := range f.Notes {
+		p.hanging("  ", note)
+	}
+	if len(f.Related) > 0 {
+		var places []string
+		for _, o := range f.Related {
+			places = append(places, o.String())
+		}
+		p.hanging("  Also at ", List(slices.Compact(places), shownPlaces))
+	}
+	p.fixes(f.Fixes)
+}
+
+func place(f finding.Finding) string {
+	s := Clean(f.File)
+	if f.Line > 0 {
+		s += fmt.Sprintf(":%d", f.Line)
+		if f.Column > 0 {
+			s += fmt.Sprintf(":%d", f.Column)
+		}
+	}
+	return s
+}
+
+func (p *Printer) fixes(fixes []finding.Fix) {
+	if len(fixes) == 0 {
+		return
+	}
+	checked := 0
+	for _, fix := range fixes {
+		if fix.Checked {
+			checked++
+		}
+	}
+	switch {
+	case len(fixes) == 1 && checked == 1:
+		p.fix("  Fix, simulated: ", "    ", fixes[0])
+		return
+	case len(fixes) == 1:
+		p.fix("  Fix: ", "    ", fixes[0])
+		return
+	}
+	p.Gap()
+	if checked == len(fixes) {
+		p.line("  Fixes, each simulated:")
+	} else {
+		p.line("  Fixes:")
+	}
+	for i, fix := range fixes {
+		if checked > 0 && !fix.Checked {
+			fix.Summary += " (not simulated)"
+		}
+		lead := fmt.Sprintf("    %d. ", i+1)
+		p.fix(lead, spaces(len(lead)), fix)
+	}
+}
+
+func (p *Printer) fix(lead, indent string, fix finding.Fix) {
+	p.hanging(lead, fix.Summary)
+	for _, row := range [][2]string{{"result: ", fix.Result}, {"cost:   ", fix.Cost}, {"needs:  ", needs(fix.Needs)}} {
+		if row[1] != "" {
+			p.hanging(indent+row[0], row[1])
+		}
+	}
+	for _, command := range fix.Commands {
+		// Wrapping would break a command that is meant to be pasted.
+		p.line(indent + "$ " + Clean(command))
+	}
+}
+
+func needs(a finding.Activation) string {
+	switch a {
+	case finding.Redeploy:
+		return "a redeploy of the app"
+	case finding.Refresh:
+		return "a refresh of the queues, no restart"
+	case finding.Restart:
+		return "a restart"
+	}
+	return string(a)
+}
