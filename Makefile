@@ -1,0 +1,22 @@
+# Targets for one subject live in mk/. The text after ## is a target's help.
+
+GO ?= go
+export CGO_ENABLED = 0
+
+.DEFAULT_GOAL := build
+.PHONY: build test check help
+
+build: ## Build bin/yarndoc
+	$(GO) build -trimpath -o bin/yarndoc ./cmd/yarndoc
+
+test: ## Run the tests; those that need Java or ../shared skip without them
+	$(GO) test ./...
+
+check: ## Run go vet and golangci-lint
+	$(GO) vet ./...
+	golangci-lint run ./...
+
+help: ## List the targets
+	@grep -h '^[a-z][a-z0-9-]*:.*## ' $(MAKEFILE_LIST) | sort | awk -F ':.*## ' '{ printf "%-22s %s\n", $$1, $$2 }'
+
+-include mk/*.mk
