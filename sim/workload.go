@@ -39,6 +39,9 @@ type App struct {
 	// Duration is how long each container runs or, with none, the AM itself.
 	Duration int
 
+	// MapReduce, if set, is what the AM runs in place of plain containers.
+	MapReduce *MapReduce
+
 	Child *App
 	// ChildAfter is the launcher's own start-up time.
 	ChildAfter int
