@@ -79,6 +79,9 @@ type Fix struct {
 	Needs Activation `json:"needs,omitempty"`
 	// Commands are shell commands, quoted and ready to paste.
 	Commands []string `json:"commands,omitempty"`
+	// Edits make the fix in the files. Only a fix that is safe to apply
+	// without a person's judgement has any.
+	Edits []Edit `json:"edits,omitempty"`
 }
 
 // Activation is what it takes for a fix to come into force.

@@ -1,10 +1,15 @@
 package oozie
 
-import "github.com/yarndoc/yarndoc/finding"
+import (
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+)
 
 // Plan is what one run of an app asks of one cluster.
 type Plan struct {
 	App *App
+	// Since is the oldest release of Oozie that has the schemas of its workflows.
+	Since cluster.Version
 	// Actions are the reachable actions that have a launcher, with
 	// sub-workflows inlined: one that is called twice gives its actions twice.
 	Actions []*Action
@@ -36,6 +41,8 @@ type Action struct {
 	OnError bool
 	// Conditional is true if a decision that cannot be evaluated may skip it.
 	Conditional bool
+	// Guard is the place of the innermost such decision; zero if there is none.
+	Guard finding.Origin
 
 	Launcher Launcher
 	// Submits is whether it starts another YARN application, and Why says how that is known.

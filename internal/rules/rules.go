@@ -30,6 +30,9 @@ type Rule struct {
 	// Bad and Good are short examples, printed as they stand.
 	Bad  string `json:"bad"`
 	Good string `json:"good"`
+	// Lint marks a rule that lint reports. Its examples are then tests; the
+	// forms that they can take are in lint/examples_test.go.
+	Lint bool `json:"-"`
 }
 
 // New makes a finding of this rule at its usual severity.

@@ -1,0 +1,109 @@
+package fixes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+const (
+	capacityPrefix = "yarn.scheduler.capacity."
+	fairPrefix     = "fair."
+)
+
+// Describe says how to make changes by hand: "set a=1 and b=2 in FILE".
+func Describe(c *cluster.Cluster, changes []cluster.Change) string {
+	var files []string
+	edits := map[string][]string{}
+	for _, change := range changes {
+		file := fileOf(c, change.Key)
+		if edits[file] == nil {
+			files = append(files, file)
+		}
+		edits[file] = append(edits[file], edit(change))
+	}
+	var parts []string
+	for _, file := range files {
+		parts = append(parts, words.List(edits[file])+" in "+file)
+	}
+	return "set " + strings.Join(parts, ", and ")
+}
+
+func edit(change cluster.Change) string {
+	path, ok := strings.CutPrefix(change.Key, fairPrefix)
+	if !ok {
+		return change.Key + "=" + change.Value
+	}
+	dot := strings.LastIndex(path, ".")
+	element := fmt.Sprintf("<%s>%s</%[1]s>", path[dot+1:], change.Value)
+	if dot < 0 {
+		return element
+	}
+	if user, ok := strings.CutPrefix(path[:dot], "user."); ok {
+		return element + " for user " + user
+	}
+	return element + " for queue " + path[:dot]
+}
+
+// fileOf names the file that sets a key, or else the one in which it belongs.
+func fileOf(c *cluster.Cluster, key string) string {
+	kind := cluster.YarnSite
+	switch {
+	case strings.HasPrefix(key, fairPrefix):
+		kind = cluster.FairFile
+	case strings.HasPrefix(key, capacityPrefix):
+		kind = cluster.CapacityFile
+	}
+	if s, ok := c.Get(key); ok && s.Origin.File != "" {
+		return s.Origin.File
+	}
+	for _, f := range slices.Backward(c.Files()) {
+		if f.Kind == kind {
+			return f.Path
+		}
+	}
+	return string(kind) + ".xml"
+}
+
+// needs says what brings changes into force. A refresh reads queues only.
+func needs(changes []cluster.Change) finding.Activation {
+	if len(changes) == 0 {
+		return finding.Redeploy
+	}
+	for _, change := range changes {
+		if !strings.HasPrefix(change.Key, capacityPrefix) && !strings.HasPrefix(change.Key, fairPrefix) {
+			return finding.Restart
+		}
+	}
+	return finding.Refresh
+}
+
+// edits says how to make a trial's changes by hand.
+func (s *search) edits(t trial) string {
+	var parts []string
+	if len(t.changes) > 0 {
+		parts = append(parts, Describe(s.Model.Cluster, t.changes))
+	}
+	if len(t.overlay) > 0 {
+		var pairs []string
+		for _, key := range slices.Sorted(maps.Keys(t.overlay)) {
+			pairs = append(pairs, key+"="+t.overlay[key])
+		}
+		text := fmt.Sprintf("set %s in the <configuration> of %s", words.List(pairs), s.Actions)
+		if oozie := s.Model.Cluster.Oozie(); !oozie.Known {
+			text += fmt.Sprintf(" (as Oozie %d spells it)", oozie.Major)
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, "; then ")
+}
+
+// fix words a trial under a headline.
+func (s *search) fix(t trial, headline, cost string) finding.Fix {
+	return finding.Fix{Summary: headline + ": " + s.edits(t), Cost: cost, Needs: needs(t.changes)}
+}

@@ -1,0 +1,182 @@
+// Package fixes finds the cures for a launcher deadlock. It applies each to the
+// model, searches for the deadlock again, and offers only those that removed it.
+package fixes
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// Case is a deadlock to cure.
+type Case struct {
+	// Model is the cluster, which must have nodes.
+	Model *probe.Model
+	// Together returns the sets of launchers, each with its child, that one run
+	// can have under way. The overlay, which may be nil, holds properties to
+	// treat as the last in every action's <configuration>.
+	Together func(c *cluster.Cluster, overlay map[string]string) [][]sim.App
+	// Runs is how many runs overlap, or probe.Unlimited. It is 0 if the sets are
+	// not those of one workflow; results then count launchers, not runs.
+	Runs int
+	// Concurrency is where a coordinator sets Runs, if one does.
+	Concurrency finding.Origin
+	// Fork is the fork that starts the launchers, if one does.
+	Fork finding.Origin
+	// Actions says where an overlay goes, such as "each action of a/workflow.xml".
+	// The default is "each action".
+	Actions string
+	// HeapsFit reports whether, with this overlay, each launcher's heap is less
+	// than it asks of YARN. If it is nil, a smaller launcher always gets a heap.
+	HeapsFit func(c *cluster.Cluster, overlay map[string]string) bool
+	// Rewrites are changes to the workflow that the caller wants tried.
+	Rewrites []Rewrite
+}
+
+// Rewrite is a change to a workflow, given by the sets that it leaves.
+type Rewrite struct {
+	// Name is a noun phrase, for the list of what did not help.
+	Name, Summary, Cost string
+	Sets                [][]sim.App
+}
+
+// Cure is a fix that worked, with what it changed in the model.
+type Cure struct {
+	finding.Fix
+	Changes []cluster.Change
+	Overlay map[string]string
+	// always is true if no number of runs deadlocks.
+	always bool
+}
+
+// Advice is the outcome of trying every kind of fix.
+type Advice struct {
+	// Cures are ranked: those that hold at any concurrency first, and those
+	// that need a restart last.
+	Cures []Cure
+	// Useless names the kinds of fix that were tried and did not help.
+	Useless []string
+}
+
+// Fixes returns the cures as a finding holds them.
+func (a Advice) Fixes() []finding.Fix {
+	var all []finding.Fix
+	for _, c := range a.Cures {
+		all = append(all, c.Fix)
+	}
+	return all
+}
+
+// kinds are in order of preference among equals.
+var kinds = []func(*search){
+	(*search).launcherQueue,
+	(*search).widerLimit,
+	(*search).fewerRuns,
+	(*search).smallerLaunchers,
+	(*search).narrowerFork,
+	(*search).rewrites,
+	(*search).lowerMinimum,
+	(*search).fairScheduler,
+}
+
+// Find tries every kind of fix. A case that does not deadlock gets no advice.
+func Find(c Case) (Advice, error) {
+	s := &search{Case: c, runs: max(c.Runs, 1), sets: c.Together(c.Model.Cluster, nil)}
+	s.Actions = cmp.Or(s.Actions, "each action")
+	s.first = c.Model.Runs(s.sets, s.runs).Deadlocks
+	if s.first > 0 {
+		s.safe = len(c.Model.Smallest(probe.Overlap(s.sets, s.first))) - 1
+		for _, kind := range kinds {
+			kind(s)
+		}
+	}
+	if err := c.Model.Failure(); err != nil {
+		return Advice{}, err
+	}
+	slices.SortStableFunc(s.Cures, func(a, b Cure) int { return a.rank() - b.rank() })
+	return s.Advice, nil
+}
+
+func (c Cure) rank() int {
+	switch {
+	case c.Needs == finding.Restart:
+		return 2
+	case c.always:
+		return 0
+	}
+	return 1
+}
+
+type search struct {
+	Case
+	Advice
+	sets [][]sim.App
+	// runs is at least 1. first is the fewest runs that deadlock, and safe the
+	// most launchers that do not.
+	runs, first, safe int
+}
+
+// trial is the case with something changed.
+type trial struct {
+	changes []cluster.Change
+	overlay map[string]string
+	model   *probe.Model
+	sets    [][]sim.App
+}
+
+func (s *search) try(changes []cluster.Change, overlay map[string]string) trial {
+	m := s.Model.With(changes...)
+	return trial{changes, overlay, m, s.Together(m.Cluster, overlay)}
+}
+
+// works requires that nothing is refused, since what never runs cannot deadlock.
+func (s *search) works(t trial) bool {
+	return t.model.Admits(t.sets...) && t.model.Runs(t.sets, s.runs) == probe.Reach{Tried: s.runs}
+}
+
+// stuck returns a deadlock that is left after a trial, or nil.
+func (s *search) stuck(t trial) *sim.Result {
+	if !t.model.Admits(t.sets...) {
+		return nil
+	}
+	runs := t.model.Runs(t.sets, s.runs).Deadlocks
+	if runs == 0 {
+		return nil
+	}
+	return t.model.Deadlock(probe.Overlap(t.sets, runs)...)
+}
+
+// offer records a trial that works, with how far it holds.
+func (s *search) offer(t trial, fix finding.Fix) {
+	reach := t.model.Runs(t.sets, probe.Unlimited)
+	always := reach.Tried == probe.Unlimited
+	fix.Checked = true
+	switch {
+	case always:
+		fix.Result = "completes at any concurrency"
+	case reach.Deadlocks == 0 && s.Runs == 0:
+		fix.Result = fmt.Sprintf("completes with %d launchers, the most tried", reach.Tried*probe.Widest(t.sets))
+	case reach.Deadlocks == 0:
+		fix.Result = fmt.Sprintf("completes at %d runs, the most tried", reach.Tried)
+	case s.Runs == 0:
+		again := t.model.Smallest(probe.Overlap(t.sets, reach.Deadlocks))
+		fix.Result = fmt.Sprintf("completes; deadlocks again at %d launchers", len(again))
+	default:
+		fix.Result = fmt.Sprintf("completes; deadlocks again at %d runs", reach.Deadlocks)
+	}
+	s.Cures = append(s.Cures, Cure{fix, t.changes, t.overlay, always})
+}
+
+func (s *search) useless(name string) { s.Useless = append(s.Useless, name) }
+
+// largest returns the launcher that holds the most memory.
+func (t trial) largest() sim.App {
+	return slices.MaxFunc(slices.Concat(t.sets...), func(a, b sim.App) int {
+		return cmp.Compare(t.model.Held(a).MemoryMB, t.model.Held(b).MemoryMB)
+	})
+}

@@ -1,0 +1,35 @@
+package fixes
+
+import "github.com/yarndoc/yarndoc/cluster"
+
+// launcherKeys are the properties by which an action sizes and places its launcher.
+type launcherKeys struct {
+	since        cluster.Version
+	queue        string
+	memory, heap []string
+}
+
+// profiles are newest first.
+var profiles = []launcherKeys{
+	{
+		since:  cluster.Version{Major: 5},
+		queue:  "oozie.launcher.queue",
+		memory: []string{"oozie.launcher.memory.mb"},
+		heap:   []string{"oozie.launcher.javaopts"},
+	},
+	{
+		// Only this spelling keeps Oozie 4 from copying the job's queue over it.
+		queue:  "oozie.launcher.mapred.job.queue.name",
+		memory: []string{"oozie.launcher.mapreduce.map.memory.mb", "oozie.launcher.yarn.app.mapreduce.am.resource.mb"},
+		heap:   []string{"oozie.launcher.mapreduce.map.java.opts", "oozie.launcher.yarn.app.mapreduce.am.command-opts"},
+	},
+}
+
+func keysFor(c *cluster.Cluster) launcherKeys {
+	for _, p := range profiles {
+		if c.Oozie().Compare(p.since) >= 0 {
+			return p
+		}
+	}
+	return profiles[len(profiles)-1]
+}

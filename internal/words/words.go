@@ -1,0 +1,32 @@
+// Package words puts counts and lists into English.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count gives "1 run" or "3 runs".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List gives "a, b and c".
+func List(items []string) string {
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+// Some is List cut short: "a, b and 7 more".
+func Some(items []string, most int) string {
+	if len(items) <= most+1 {
+		return List(items)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}

@@ -1,0 +1,173 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/oozie"
+)
+
+// assumptions are clauses that follow "This assumes that". A finding with any
+// is no error.
+type assumptions []string
+
+func (as *assumptions) add(format string, args ...any) {
+	if clause := fmt.Sprintf(format, args...); !slices.Contains(*as, clause) {
+		*as = append(*as, clause)
+	}
+}
+
+// apply softens a finding and names the assumptions in it.
+func (as assumptions) apply(f *finding.Finding) {
+	if len(as) == 0 {
+		return
+	}
+	if f.Severity == finding.Error {
+		f.Severity = finding.Warning
+	}
+	f.Notes = append(slices.Clip(f.Notes), "This assumes that "+strings.Join(as, "; and that ")+".")
+}
+
+// ofFacts adds the values that a scheduler had to assume.
+func (as *assumptions) ofFacts(facts []finding.Fact) {
+	if len(*as) > 0 {
+		return
+	}
+	for _, fact := range facts {
+		if fact.Origin.Source == finding.Assumed {
+			as.add("the %s is right (%s)", fact.Label, fact.Origin)
+			return
+		}
+	}
+}
+
+// QueuesKnown reports whether the configuration says which queues there are.
+// A client's configuration often does not.
+func QueuesKnown(c *cluster.Cluster) bool {
+	switch scheduler := c.Scheduler(); {
+	case scheduler.Unknown:
+		return false
+	case scheduler.Kind == cluster.Capacity:
+		return slices.Contains(c.Keys("yarn.scheduler.capacity.root.queues"), "yarn.scheduler.capacity.root.queues")
+	case scheduler.Kind == cluster.Fair:
+		return c.Allocations() != nil
+	default:
+		return scheduler.Kind == cluster.FIFO
+	}
+}
+
+// sizesKnown reports whether the configuration covers the bounds on a container.
+func sizesKnown(c *cluster.Cluster) bool {
+	return c.Has(cluster.YarnSite) || c.Has(cluster.MixedFile) || QueuesKnown(c) ||
+		len(c.Keys("yarn.scheduler.maximum-allocation")) > 0
+}
+
+const noQueues = "the queues are as Hadoop ships them, since no scheduler configuration was found (give it with --conf)"
+
+// ofCluster adds what is not known about the queues and the nodes.
+func (as *assumptions) ofCluster(c *cluster.Cluster) {
+	if !QueuesKnown(c) {
+		as.add(noQueues)
+	}
+	as.ofNodes(c)
+}
+
+func (as *assumptions) ofNodes(c *cluster.Cluster) {
+	for _, g := range c.Nodes() {
+		if g.Origin.Source == finding.Assumed {
+			as.add("each node has %v (give the size, as in --nodes %dx32g:16)", g.Size, g.Count)
+		}
+	}
+}
+
+// ofVersions adds the versions in use, if they were not given or detected and
+// holds is false for some other supported version. Versions on which the
+// ResourceManager would not start, or Oozie would not take the app, are not
+// ones that the user can have.
+func (p *Pass) ofVersions(as *assumptions, app *oozie.App, holds func(*View) bool) {
+	hadoop, oozieUsed := p.Cluster.Hadoop(), p.Cluster.Oozie()
+	if len(*as) > 0 || hadoop.Known && oozieUsed.Known {
+		return
+	}
+	for _, h := range candidates(hadoop, cluster.HadoopLines()) {
+		m := p.Model.WithHadoop(h)
+		if m.Sim == nil && p.Model.Sim != nil {
+			continue
+		}
+		for _, o := range candidates(oozieUsed, cluster.OozieLines()) {
+			key := [2]cluster.Version{h, o}
+			if p.versions[key] == nil {
+				p.versions[key] = m.Cluster.WithVersions(cluster.Version{}, o)
+			}
+			v := newView(m, app.Plan(p.versions[key], nil))
+			if o != oozieUsed.Version && o.Compare(v.Plan.Since) < 0 || holds(v) {
+				continue
+			}
+			if h == hadoop.Version {
+				as.add("Oozie is %v; it is not so on %v (give the version with --oozie)", oozieUsed.Version, o)
+			} else {
+				as.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", hadoop.Version, h)
+			}
+			return
+		}
+	}
+}
+
+// candidates lists the version in use, then any other that it might really be.
+func candidates(used cluster.Release, lines []cluster.Version) []cluster.Version {
+	all := []cluster.Version{used.Version}
+	for _, v := range slices.Backward(lines) {
+		if !used.Known && v != used.Version {
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
+// variables gives "${a} and ${b}".
+func variables(names []string) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for i, name := range names {
+		if !strings.ContainsAny(name, "/$ ") {
+			names[i] = "${" + name + "}"
+		}
+	}
+	return words.Some(names, 3)
+}
+
+// placesByUser reports whether the queue in which an application lands can
+// depend on who submits it.
+func placesByUser(c *cluster.Cluster) bool {
+	for _, key := range []string{"queue-mappings", "mapping-rule-json", "mapping-rule-json-file"} {
+		if s, _ := c.Get("yarn.scheduler.capacity." + key); strings.TrimSpace(s.Value) != "" {
+			return true
+		}
+	}
+	return c.Scheduler().Kind == cluster.Fair && c.Allocations() != nil &&
+		slices.ContainsFunc(c.Allocations().Children, func(e *cluster.Element) bool {
+			return e.Name == "queuePlacementPolicy" && slices.ContainsFunc(e.Children, func(r *cluster.Element) bool {
+				name := strings.ToLower(r.Attrs["name"])
+				return strings.Contains(name, "user") || strings.Contains(name, "group")
+			})
+		})
+}
+
+// valueFact shows a size in MB with its derivation.
+func valueFact(label string, v oozie.Value[int64]) finding.Fact {
+	text := fmt.Sprintf("%d MB", v.Value)
+	if v.How != "" {
+		text += " = " + v.How
+	}
+	return finding.Fact{Label: label, Value: text, Origin: v.Origin}
+}
+
+// ofOozie names the version of Oozie in a warning, if nothing settles its line.
+func (p *Pass) ofOozie(f *finding.Finding, v *View) {
+	if used := p.Cluster.Oozie(); !used.Known && v.Plan.Since.Major < used.Major {
+		assumptions{fmt.Sprintf("Oozie is %v (give the version with --oozie)", used.Version)}.apply(f)
+	}
+}

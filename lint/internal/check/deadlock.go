@@ -1,0 +1,223 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/lint/internal/together"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+var _ = register("launcher deadlocks", func(p *Pass) {
+	if p.Model.Sim == nil {
+		return
+	}
+	if nodes, _ := p.Model.Size(); nodes == 0 {
+		p.reportSizeNeeded()
+		return
+	}
+	var found []*deadlock
+	var safe []*View
+	for _, v := range p.Views {
+		if d := p.findDeadlock(v); d != nil {
+			found = append(found, d)
+		} else {
+			safe = append(safe, v)
+		}
+	}
+	p.reportDeadlocks(found)
+	p.reportCoinciding(safe)
+})
+
+// deadlock is one app's deadlock on an otherwise idle cluster.
+type deadlock struct {
+	*View
+	keep    filter
+	assumed assumptions
+	// runs may overlap, as runsAt says; first is the fewest that deadlock.
+	runs, first int
+	runsAt      finding.Origin
+	// group is the smallest part of the workflow that deadlocks, width the most
+	// launchers that one run of it has, and fewest the fewest that deadlock.
+	group  *oozie.Group
+	width  int
+	fewest []sim.App
+}
+
+func (p *Pass) findDeadlock(v *View) *deadlock {
+	d := &deadlock{View: v, keep: everyAction}
+	if d.runs, d.runsAt = p.runs(v.Plan.App); d.runs == 0 {
+		return nil
+	}
+	sets, all := setsOf(v.Plan.Together, v.launchers(everyAction))
+	reach := v.Model.Runs(sets, d.runs)
+	if reach.Deadlocks == 0 {
+		p.reportUnsearched(v, d.runs, reach, all)
+		return nil
+	}
+
+	// The fewer assumptions a deadlock needs, the more it is worth reporting.
+	proven := p.provenFilter(v, d.runs)
+	for _, keep := range []filter{proven, submitsForCertain, everyAction} {
+		if keep == nil {
+			continue
+		}
+		if d.first = v.Model.Runs(v.sets(keep), d.runs).Deadlocks; d.first > 0 {
+			d.keep = keep
+			break
+		}
+	}
+	d.narrow()
+	if proven == nil {
+		d.assumed.ofActions(v, d.actions())
+	}
+	if concurrency := v.Plan.App.Concurrency; p.Runs == 0 && d.first > 1 && concurrency.Certainty != oozie.Known {
+		d.assumed.add("the coordinator's concurrency is %d", concurrency.Value)
+	}
+	d.assumed.ofCluster(p.Cluster)
+	if _, wait := probe.Cause(v.Model.Deadlock(d.fewest)); wait != nil {
+		d.assumed.ofFacts(wait.Facts)
+	}
+	p.ofVersions(&d.assumed, v.Plan.App, func(other *View) bool { return p.provenFilter(other, d.runs) != nil })
+	return d
+}
+
+// narrow finds the smallest part of the workflow that deadlocks as soon as the
+// whole does, so that the finding points at it, whoever calls it.
+func (d *deadlock) narrow() {
+	launcher := d.launchers(d.keep)
+	var sets [][]sim.App
+	for g := d.Plan.Together; g != nil; {
+		d.group = g
+		sets, _ = setsOf(g, launcher)
+		i := slices.IndexFunc(g.Members, func(m *oozie.Group) bool { return d.stuckIn(m, launcher) })
+		if g = nil; i >= 0 {
+			g = d.group.Members[i]
+		}
+	}
+	d.width, d.fewest = probe.Widest(sets), d.Model.Smallest(probe.Overlap(sets, d.first))
+	if d.fewest == nil {
+		// Only runs at different stages block each other.
+		d.fewest = d.Model.Smallest(probe.Overlap(d.sets(d.keep), d.first))
+	}
+}
+
+func (d *deadlock) stuckIn(g *oozie.Group, launcher func(*oozie.Action) (sim.App, bool)) bool {
+	sets, _ := setsOf(g, launcher)
+	return d.Model.Deadlock(probe.Overlap(sets, d.first)...) != nil
+}
+
+// others lists the other forks of the app that deadlock.
+func (d *deadlock) others() []finding.Origin {
+	var places []finding.Origin
+	launcher := d.launchers(d.keep)
+	var visit func(*oozie.Group) bool
+	visit = func(g *oozie.Group) bool {
+		if !d.stuckIn(g, launcher) {
+			return false
+		}
+		inner := false
+		for _, m := range g.Members {
+			inner = visit(m) || inner
+		}
+		if !inner {
+			places = append(places, placeOfGroup(g))
+		}
+		return true
+	}
+	visit(d.Plan.Together)
+	return places
+}
+
+func placeOfGroup(g *oozie.Group) finding.Origin {
+	if g.Kind == oozie.All {
+		return g.Origin
+	}
+	return together.Actions(g)[0].Origin
+}
+
+// actions lists those of the fewest launchers, each once.
+func (d *deadlock) actions() []*oozie.Action {
+	var all []*oozie.Action
+	for _, app := range d.fewest {
+		if a := d.action(app.Name); !slices.Contains(all, a) {
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+// at is the place to change: the concurrency if one run is safe, else the fork,
+// else the action.
+func (d *deadlock) at() finding.Origin {
+	if d.first > 1 && d.runsAt.File != "" {
+		return d.runsAt
+	}
+	return placeOfGroup(d.group)
+}
+
+// cause is the same for deadlocks that one change removes. If a single launcher
+// is too many, the fault is the cluster's, whichever app shows it.
+func (d *deadlock) cause() string {
+	limit := ""
+	if _, wait := probe.Cause(d.Model.Deadlock(d.fewest)); wait != nil {
+		limit = wait.Name
+	}
+	if len(d.fewest) == 1 {
+		return limit
+	}
+	at := d.at()
+	return fmt.Sprint(at.File, at.Line, at.Column, limit)
+}
+
+// reportDeadlocks tells each cause through its surest and most demanding app.
+func (p *Pass) reportDeadlocks(found []*deadlock) {
+	demand := func(d *deadlock) int { return probe.Widest(d.sets(d.keep)) * min(d.runs, probe.MaxLaunchers) }
+	var causes []string
+	byCause := map[string][]*deadlock{}
+	for _, d := range found {
+		cause := d.cause()
+		if byCause[cause] == nil {
+			causes = append(causes, cause)
+		}
+		byCause[cause] = append(byCause[cause], d)
+	}
+	for _, cause := range causes {
+		same := byCause[cause]
+		worst := slices.MinFunc(same, func(a, b *deadlock) int {
+			return cmp.Or(cmp.Compare(len(a.assumed), len(b.assumed)), cmp.Compare(demand(b), demand(a)))
+		})
+		f := p.deadlockFinding(worst)
+		for _, d := range same {
+			f.Related = append(append(f.Related, d.at()), d.others()...)
+		}
+		if len(same) > 1 {
+			f.Notes = append(f.Notes, fmt.Sprintf("%d apps have this deadlock; the figures and fixes are for %s.",
+				len(same), worst.Plan.App.Name))
+		}
+		p.Report(p.Name+cause, f)
+	}
+}
+
+// reportUnsearched owns up to a search that had to stop early.
+func (p *Pass) reportUnsearched(v *View, runs int, reach probe.Reach, allSets bool) {
+	app := v.Plan.App
+	if reach.Tried < runs {
+		p.Report("runs", rules.NotChecked.New(app.Origin,
+			"%s has no launcher deadlock at up to %d overlapping runs; more were not tried", app.Name, reach.Tried))
+	}
+	if allSets {
+		return
+	}
+	launcher := v.launchers(everyAction)
+	envelope := appsOf(together.Envelope(v.Plan.Together, classOf(launcher)), launcher)
+	if v.Model.Runs([][]sim.App{envelope}, runs).Deadlocks > 0 {
+		p.Report("sets", rules.NotChecked.New(app.Origin,
+			"%s has too many mixes of unlike actions to try them all; the %d worst do not deadlock", app.Name, together.MaxSets))
+	}
+}

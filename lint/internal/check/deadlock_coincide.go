@@ -1,0 +1,168 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// crowd is several apps, each at its widest stage and its full concurrency.
+type crowd []member
+
+type member struct {
+	*View
+	actions []*oozie.Action
+	runs    int
+}
+
+// reportCoinciding warns of apps that are each safe alone, but deadlock if
+// their coordinators run them at the same time.
+func (p *Pass) reportCoinciding(safe []*View) {
+	views := scheduled(safe)
+	if len(views) < 2 {
+		return
+	}
+	found := false
+	for _, queue := range launcherQueues(views) {
+		found = p.reportCrowd(views, queue) || found
+	}
+	if !found {
+		p.reportCrowd(views, "")
+	}
+}
+
+// scheduled keeps the apps that a coordinator starts. Another way to submit the
+// same coordinator is an alternative, not an addition.
+func scheduled(views []*View) []*View {
+	bundled := map[string]bool{}
+	for _, v := range views {
+		if app := v.Plan.App; app.Bundle != "" {
+			bundled[app.Coordinator] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(views), func(v *View) bool {
+		app := v.Plan.App
+		return app.Coordinator == "" || app.Variant > 0 || app.Bundle == "" && bundled[app.Coordinator]
+	})
+}
+
+func launcherQueues(views []*View) []string {
+	var queues []string
+	for _, v := range views {
+		for _, a := range v.Plan.Actions {
+			if v.holdsAndWaits(a) {
+				queues = append(queues, v.Model.Admit(v.place(a).app).Queue)
+			}
+		}
+	}
+	slices.Sort(queues)
+	return slices.Compact(queues)
+}
+
+// gather takes from each app the most that it can hold in a queue, or anywhere
+// if queue is empty.
+func (p *Pass) gather(views []*View, queue string, keep filter) crowd {
+	var c crowd
+	for _, v := range views {
+		launcher := v.launchers(keep)
+		actions, _ := v.Plan.Together.Widest(func(a *oozie.Action) int64 {
+			if app, ok := launcher(a); ok && (queue == "" || v.Model.Admit(app).Queue == queue) {
+				return v.Model.Held(app).MemoryMB
+			}
+			return 0
+		})
+		runs, _ := p.runs(v.Plan.App)
+		if len(actions) > 0 && runs > 0 {
+			// Beyond this, more runs only wait their turn.
+			full := v.Model.AtOnce(v.place(actions[0]).app)/len(actions) + 1
+			c = append(c, member{v, actions, min(runs, full)})
+		}
+	}
+	return c
+}
+
+// launchers names each launcher by its member's index and its action.
+func (c crowd) launchers(on *cluster.Cluster, overlay map[string]string) []sim.App {
+	var set []sim.App
+	for i, m := range c {
+		other := m.View
+		if on != m.Model.Cluster || overlay != nil {
+			other = newView(m.Model, m.Plan.App.Plan(on, overlay))
+		}
+		for _, a := range m.actions {
+			app := m.simulated(other.action(a.ID()), m.place(a).standIns)
+			app.Name = strconv.Itoa(i) + ":" + a.ID()
+			set = append(set, slices.Repeat([]sim.App{app}, m.runs)...)
+		}
+	}
+	return set
+}
+
+func (c crowd) origin(app sim.App) (member, *oozie.Action) {
+	index, id, _ := strings.Cut(app.Name, ":")
+	i, _ := strconv.Atoi(index)
+	return c[i], c[i].action(id)
+}
+
+func (p *Pass) reportCrowd(views []*View, queue string) bool {
+	for _, keep := range []filter{submitsForCertain, everyAction} {
+		c := p.gather(views, queue, keep)
+		if len(c) < 2 {
+			continue
+		}
+		set := c.launchers(p.Cluster, nil)
+		if fewest := p.Model.Smallest([][]sim.App{set}); fewest != nil {
+			p.Report(p.Name+" coinciding in "+queue, p.crowdFinding(c, len(set), fewest))
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Pass) crowdFinding(c crowd, launchers int, fewest []sim.App) finding.Finding {
+	heaviest := slices.MaxFunc(c, func(a, b member) int { return len(a.actions)*a.runs - len(b.actions)*b.runs })
+	f := describeDeadlock(p.Model, heaviest.Plan.App.Origin, fewest, func(app sim.App) *oozie.Action {
+		_, a := c.origin(app)
+		return a
+	})
+	f.Message = "if coordinators coincide, " + f.Message
+	f.Facts = append(f.Facts, finding.Fact{Label: "at once", Value: fmt.Sprintf("%d launchers, from %d coordinators", launchers, len(c))})
+
+	var names, missing []string
+	maybe := false
+	for _, m := range c {
+		names, f.Related = append(names, m.Plan.App.Name), append(f.Related, m.Plan.App.Origin)
+		for _, a := range m.actions {
+			missing, maybe = append(missing, missingOf(a)...), maybe || !submitsForCertain(a)
+		}
+	}
+	var assumed assumptions
+	assumed.add("enough runs of %s overlap, though each app alone is safe", words.Some(names, 3))
+	if maybe {
+		assumed.add("their java and shell actions each submit a YARN job and wait for it")
+	}
+	if len(missing) > 0 {
+		assumed.add(standInClause, variables(missing))
+	}
+	assumed.ofCluster(p.Cluster)
+	assumed.apply(&f)
+
+	p.advise(&f, fixes.Case{
+		Model: p.Model, Actions: "each action of these apps",
+		Together: func(on *cluster.Cluster, overlay map[string]string) [][]sim.App {
+			return [][]sim.App{c.launchers(on, overlay)}
+		},
+		HeapsFit: func(on *cluster.Cluster, overlay map[string]string) bool {
+			return !slices.ContainsFunc(c, func(m member) bool { return !heapsFit(m.Plan.App.Plan(on, overlay)) })
+		},
+	})
+	return f
+}

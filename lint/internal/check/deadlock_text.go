@@ -1,0 +1,126 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+func (p *Pass) deadlockFinding(d *deadlock) finding.Finding {
+	f := describeDeadlock(d.Model, d.at(), d.fewest, func(app sim.App) *oozie.Action { return d.action(app.Name) })
+	if fact, ok := d.demand(); ok {
+		f.Facts = append(f.Facts, fact)
+	}
+	d.assumed.apply(&f)
+	p.advise(&f, d.fixCase())
+	return f
+}
+
+// demand shows how the app comes to have so many launchers.
+func (d *deadlock) demand() (finding.Fact, bool) {
+	fact := finding.Fact{Label: "at once", Origin: d.runsAt}
+	switch {
+	case d.runs == probe.Unlimited:
+		fact.Value = fmt.Sprintf("%s a run, and no limit on runs", words.Count(d.width, "launcher"))
+	case d.runs > 1:
+		fact.Value = fmt.Sprintf("%d launchers = %d runs × %d", int64(d.runs)*int64(d.width), d.runs, d.width)
+	case d.width > 1:
+		fact.Value, fact.Origin = fmt.Sprintf("%d launchers, from fork %s", d.width, d.group.Name), d.group.Origin
+	default:
+		return fact, false
+	}
+	return fact, true
+}
+
+// describeDeadlock words the deadlock of the fewest launchers that have one.
+func describeDeadlock(m *probe.Model, at finding.Origin, fewest []sim.App, actionOf func(sim.App) *oozie.Action) finding.Finding {
+	stuck, n := m.Deadlock(fewest), len(fewest)
+	waiter, wait := probe.Cause(stuck)
+	if wait == nil {
+		wait = &sim.Wait{Name: "the scheduler", ForAM: true}
+	}
+	f := rules.LauncherDeadlock.New(at, "%s", headline(n, waiter, wait))
+	f.Facts = slices.Concat(wait.Facts, launcherFacts(m, fewest, actionOf))
+	if waiter != nil && waiter.Parent != sim.None {
+		a := actionOf(probe.Sorted(fewest)[waiter.Entry])
+		if wait.ForAM {
+			f.Facts = append(f.Facts, sizeFact("job AM", 1, wait.Size.MemoryMB, a.Child.AM.MemoryMB))
+		} else {
+			f.Facts = append(f.Facts, sizeFact("job task", 1, wait.Size.MemoryMB, a.Child.Task.MemoryMB))
+		}
+	}
+	if n == 1 {
+		f.Notes = append(f.Notes, "Safe here: 0 launchers. Even one is too many.")
+	} else {
+		f.Notes = append(f.Notes, fmt.Sprintf("Safe here: up to %s at once.", words.Count(n-1, "launcher")))
+	}
+	if idle := stuck.Total.MemoryMB - stuck.Used.MemoryMB; 2*idle >= stuck.Total.MemoryMB {
+		f.Notes[0] += fmt.Sprintf(" The deadlock leaves %d%% of the cluster idle.", 100*idle/max(stuck.Total.MemoryMB, 1))
+	}
+	return f
+}
+
+func headline(launchers int, waiter *sim.AppResult, wait *sim.Wait) string {
+	subject, jobs := fmt.Sprintf("%d launchers", launchers), "their jobs"
+	verb := "leave"
+	if launchers == 1 {
+		subject, jobs, verb = "1 launcher", "its job", "leaves"
+	}
+	switch {
+	case waiter != nil && waiter.Parent == sim.None:
+		return fmt.Sprintf("%s %s no room in %s for the container that would submit %s", subject, verb, wait.Name, jobs)
+	case wait.ForAM:
+		return fmt.Sprintf("%s %s no room in %s, so %s can never start", subject, verb, wait.Name, jobs)
+	}
+	return fmt.Sprintf("%s %s no room in %s, so %s can never run a task", subject, verb, wait.Name, jobs)
+}
+
+// launcherFacts shows what the launchers hold, a row for each size.
+func launcherFacts(m *probe.Model, set []sim.App, actionOf func(sim.App) *oozie.Action) []finding.Fact {
+	const shown = 4
+	type row struct {
+		label   string
+		granted int64
+		value   oozie.Value[int64]
+		count   int
+	}
+	var rows []row
+	count := func(label string, granted int64, value oozie.Value[int64]) {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.label == label && r.granted == granted })
+		if i < 0 {
+			i, rows = len(rows), append(rows, row{label, granted, value, 0})
+		}
+		rows[i].count++
+	}
+	for _, app := range set {
+		launcher, g := actionOf(app).Launcher, m.Admit(app)
+		if launcher.Map == nil {
+			count("launchers", g.AM.MemoryMB, launcher.AM.MemoryMB)
+			continue
+		}
+		count("launcher AMs", g.AM.MemoryMB, launcher.AM.MemoryMB)
+		count("launcher maps", g.ContainerSize.MemoryMB, launcher.Map.MemoryMB)
+	}
+	var facts []finding.Fact
+	for _, r := range rows[:min(len(rows), shown)] {
+		facts = append(facts, sizeFact(r.label, r.count, r.granted, r.value))
+	}
+	return facts
+}
+
+func sizeFact(label string, count int, granted int64, value oozie.Value[int64]) finding.Fact {
+	text := fmt.Sprintf("%d MB", granted)
+	if count > 1 {
+		text = fmt.Sprintf("%d MB = %d × %d MB", int64(count)*granted, count, granted)
+	}
+	if granted != value.Value {
+		text += fmt.Sprintf(", rounded from %d", value.Value)
+	}
+	return finding.Fact{Label: label, Value: text, Origin: value.Origin}
+}

@@ -1,0 +1,56 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+var _ = register("launcher heaps", func(p *Pass) {
+	if p.Model.Sim == nil {
+		return
+	}
+	p.eachAction(func(v *View, a *oozie.Action) {
+		app, ok := v.launcherAlone(a)
+		if !ok {
+			return
+		}
+		for _, c := range oversizedHeaps(a, p.Model.Admit(app)) {
+			// Point at whichever of the two the app sets.
+			at := p.placeOf(c.HeapMB.Origin, a)
+			if at == a.Origin {
+				at = p.placeOf(c.MemoryMB.Origin, a)
+			}
+			f := rules.LauncherHeap.New(at, "a launcher's heap of %d MB is larger than its container of %d MB", c.HeapMB.Value, c.granted)
+			f.Facts = []finding.Fact{valueFact("heap", c.HeapMB), sizeFact("container", 1, c.granted, c.MemoryMB)}
+			f.Notes = []string{fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, "+
+				"or this one in a container of %d MB.", fixes.HeapFor(c.granted), fixes.ContainerFor(c.HeapMB.Value))}
+			if a.Launcher.Uber {
+				f.Notes[0] += " In uber mode Oozie adds 512 MB to the larger of the map's and the AM's -Xmx."
+			}
+			p.ofOozie(&f, v)
+			p.Report("", f)
+		}
+	})
+})
+
+type grantedContainer struct {
+	oozie.Container
+	granted int64
+}
+
+// oversizedHeaps compares with the size granted, which is what YARN enforces.
+func oversizedHeaps(a *oozie.Action, g sim.Grant) []grantedContainer {
+	var over []grantedContainer
+	granted := []int64{g.AM.MemoryMB, g.ContainerSize.MemoryMB}
+	for i, c := range launcherContainers(a) {
+		if c.HeapMB.Value > granted[i] && max(c.HeapMB.Certainty, c.MemoryMB.Certainty) == oozie.Known {
+			over = append(over, grantedContainer{c, granted[i]})
+		}
+	}
+	return over
+}

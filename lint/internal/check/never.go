@@ -1,0 +1,99 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// An action that YARN accepts and can never run, even alone, is reported under
+// the id of the limit that holds it back.
+var _ = register("limits that a single action cannot meet", func(p *Pass) {
+	if p.Model.Sim == nil {
+		return
+	}
+	advised := map[string]bool{}
+	p.eachAction(func(v *View, a *oozie.Action) {
+		waiter, wait := v.never(a)
+		if wait == nil {
+			return
+		}
+		f := neverFinding(a, waiter, wait)
+		assumed := v.ofRequest(a, waiter.Parent != sim.None, wait.ForAM)
+		assumed.ofCluster(p.Cluster)
+		assumed.ofFacts(wait.Facts)
+		p.ofVersions(&assumed, v.Plan.App, func(other *View) bool {
+			same := other.action(a.ID())
+			if same == nil {
+				return false
+			}
+			_, wait := other.never(same)
+			return wait != nil
+		})
+		assumed.apply(&f)
+		// Only the first finding of each severity can be the one that is shown.
+		if key := wait.Name + string(f.Severity); !advised[key] {
+			advised[key] = true
+			p.advise(&f, v.singleCase(a))
+		}
+		p.Report(p.Name+wait.Name, f)
+	})
+})
+
+func neverFinding(a *oozie.Action, waiter *sim.AppResult, wait *sim.Wait) finding.Finding {
+	who, what := "launcher", fmt.Sprintf("a container of %d MB", wait.Size.MemoryMB)
+	if waiter.Parent != sim.None {
+		who = "job"
+	}
+	if wait.ForAM {
+		what = fmt.Sprintf("its AM of %d MB", wait.Size.MemoryMB)
+	}
+	f := finding.New(cmp.Or(string(wait.Limit), rules.SchedulerStalled.ID), finding.Error, a.Origin,
+		"the %s of %s can never get %s: %s has no room for it, even on an idle cluster",
+		who, a.Name, what, cmp.Or(wait.Name, "the scheduler"))
+	f.Facts = wait.Facts
+	return f
+}
+
+// ofRequest returns what is assumed about the request that waits.
+func (v *View) ofRequest(a *oozie.Action, ofJob, forAM bool) assumptions {
+	var as assumptions
+	queue, container := a.Launcher.Queue, a.Launcher.AM
+	switch {
+	case ofJob && forAM:
+		queue, container = a.Child.Queue, a.Child.AM
+	case ofJob:
+		queue, container = a.Child.Queue, a.Child.Task
+	case !forAM:
+		container = *a.Launcher.Map
+	}
+	if ofJob && !submitsForCertain(a) {
+		as.add("the %s action %s submits a YARN job", a.Type, a.Name)
+	}
+	if missing := slices.Concat(queue.Missing, container.MemoryMB.Missing, container.VCores.Missing); len(missing) > 0 {
+		as.add(standInClause, variables(missing))
+	} else if len(as) == 0 && max(queue.Certainty, container.Certainty()) != oozie.Known {
+		as.add("it has the usual queue and size, which the workflow does not settle")
+	}
+	return as
+}
+
+// singleCase asks for the fixes that let one action run.
+func (v *View) singleCase(a *oozie.Action) fixes.Case {
+	app := v.Plan.App
+	return fixes.Case{
+		Model: v.Model, Runs: 1, Actions: v.actionsPhrase(),
+		Together: func(c *cluster.Cluster, overlay map[string]string) [][]sim.App {
+			same := newView(v.Model, app.Plan(c, overlay)).action(a.ID())
+			return [][]sim.App{{v.simulated(same, v.place(a).standIns)}}
+		},
+		HeapsFit: func(c *cluster.Cluster, overlay map[string]string) bool { return heapsFit(app.Plan(c, overlay)) },
+	}
+}

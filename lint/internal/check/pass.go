@@ -1,0 +1,111 @@
+// Package check holds lint's rules. Each is one file that registers a function
+// of a Pass; its explanation and examples are in internal/rules.
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/oozie"
+)
+
+// Target is one cluster, and the apps to check on it.
+type Target struct {
+	Cluster *cluster.Cluster
+	// Name tells the cluster from others in a finding; empty if it is the only one.
+	Name string
+	// Project holds every Oozie file that was found, and Apps its apps.
+	Project *oozie.Project
+	Apps    []*oozie.App
+	// Runs overrides how many runs of each app overlap, unless it is 0.
+	Runs int
+}
+
+// Pass is what a rule works with.
+type Pass struct {
+	Target
+	Model *probe.Model
+	// Views has one entry for each app.
+	Views []*View
+
+	report   *Report
+	versions map[[2]cluster.Version]*cluster.Cluster
+}
+
+type rule struct {
+	name string
+	run  func(*Pass)
+}
+
+var registry []rule
+
+// register adds a rule: var _ = register("what it checks", run).
+func register(name string, run func(*Pass)) bool {
+	registry = append(registry, rule{name, run})
+	return true
+}
+
+// Run applies every rule to a target. It fails only if ctx ends.
+func Run(ctx context.Context, t Target, report *Report) error {
+	p := &Pass{
+		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
+		versions: map[[2]cluster.Version]*cluster.Cluster{},
+	}
+	for _, app := range t.Apps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		p.Views = append(p.Views, newView(p.Model, app.Plan(t.Cluster, nil)))
+	}
+	for _, r := range registry {
+		r.run(p)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := p.Model.Failure(); err != nil {
+			p.Report("", rules.NotChecked.New(finding.Origin{}, "%s could not be checked in full: %v", r.name, err))
+		}
+	}
+	return nil
+}
+
+// Report records a finding that depends on the cluster. Findings of one rule
+// with one cause become one; an empty cause stands for the message.
+func (p *Pass) Report(cause string, f finding.Finding) {
+	p.report.add(cmp.Or(cause, f.Message), p.Name, f)
+}
+
+// ReportFile records a finding about one place in a file. It is not merged with
+// those of other places, and does not name the cluster.
+func (p *Pass) ReportFile(findings ...finding.Finding) {
+	for _, f := range findings {
+		p.report.Add(f)
+	}
+}
+
+// eachAction visits every action of every app.
+func (p *Pass) eachAction(visit func(*View, *oozie.Action)) {
+	for _, v := range p.Views {
+		for _, a := range v.Plan.Actions {
+			visit(v, a)
+		}
+	}
+}
+
+// placeOf returns the line that sets a value if it is in the app's own files,
+// and else the action's.
+func (p *Pass) placeOf(value finding.Origin, a *oozie.Action) finding.Origin {
+	if value.File == "" || p.inClusterFiles(value) {
+		return a.Origin
+	}
+	return value
+}
+
+func (p *Pass) inClusterFiles(at finding.Origin) bool {
+	return slices.ContainsFunc(p.Cluster.Files(), func(f cluster.File) bool { return f.Path == at.File })
+}
