@@ -3,9 +3,8 @@
 package report
 
 import (
+	"fmt"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
 )
@@ -18,6 +17,8 @@ type Report struct {
 	// Before and After print what the text format has around the findings.
 	// Either may be nil.
 	Before, After func(*Printer)
+	// Own writes the formats that only this command has, such as "html".
+	Own map[string]func(io.Writer) error
 }
 
 // Options are choices that a format may honour.
@@ -34,11 +35,13 @@ var formats = map[string]Format{
 	"json": JSON,
 }
 
-// Formats lists the names of the formats.
-func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
-
-// Lookup finds a format by name.
-func Lookup(name string) (Format, bool) {
-	f, ok := formats[name]
-	return f, ok
+// Write writes a report in the named format.
+func Write(w io.Writer, name string, r Report, o Options) error {
+	if own := r.Own[name]; own != nil {
+		return own(w)
+	}
+	if format := formats[name]; format != nil {
+		return format(w, r, o)
+	}
+	return fmt.Errorf("this result cannot be written as %s", name)
 }

@@ -1,0 +1,86 @@
+// Command yarndoc is a scheduling doctor and config linter for Hadoop YARN and
+// Oozie. Each of its commands is a file here that turns flags into a call and
+// the result into an exit code.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/internal/report"
+)
+
+// The exit codes.
+const (
+	exitFine   = 0
+	exitWrong  = 1
+	exitFailed = 2
+)
+
+// errWrong is what a command returns once it has reported that something is
+// wrong. Any other error means that yarndoc could not do its job.
+var errWrong = errors.New("something is wrong")
+
+// errUndecided is what a command returns once it has reported why it could
+// not do its job.
+var errUndecided = errors.New("no verdict")
+
+func main() {
+	// Catching SIGPIPE keeps the exit code meaningful under `yarndoc … | head`.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first Ctrl-C asks for what is known so far. The second ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	switch err := dispatch(ctx, args, stdout, stderr); {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return exitFine
+	case errors.Is(err, errWrong):
+		return exitWrong
+	case errors.Is(err, errUndecided):
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "yarndoc: interrupted")
+	default:
+		lead := "yarndoc: "
+		for line := range strings.SplitSeq(report.Mask(err.Error()), "\n") {
+			fmt.Fprintln(stderr, lead+report.Clean(line))
+			lead = "  "
+		}
+	}
+	return exitFailed
+}
+
+func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	commands := newCommands()
+	line, err := parseLine(commands, args)
+	switch {
+	case err != nil:
+		return err
+	case line.version:
+		_, err := fmt.Fprintln(stdout, "yarndoc", versionText())
+		return err
+	case line.command == nil && !line.help:
+		return errors.Join(errUndecided, overview(stderr, commands))
+	case line.command == nil:
+		return overview(stdout, commands)
+	case line.help:
+		return help(stdout, line.command)
+	}
+	app := &cli.App{
+		Name: "yarndoc", Commands: commands, Writer: stdout, ErrWriter: stderr,
+		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	return app.RunContext(ctx, line.argv())
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/internal/atomicfile"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/suggest"
+)
+
+// formatFlag offers text, json and the command's further formats. A wrong one
+// is refused before the command runs.
+func formatFlag(further ...string) cli.Flag {
+	formats := append([]string{"text", "json"}, further...)
+	return &cli.StringFlag{
+		Name: "format", Value: "text",
+		Usage: "the `FORMAT` of the result: " + strings.Join(formats, ", ") + " (default: text)",
+		Action: func(c *cli.Context, name string) error {
+			if !slices.Contains(formats, strings.ToLower(name)) {
+				return usagef(c, "%s has no format %q%s", c.Command.Name, name, suggest.Hint(name, formats))
+			}
+			return nil
+		},
+	}
+}
+
+func formatOf(c *cli.Context) string { return strings.ToLower(c.String("format")) }
+
+func outputFlag() cli.Flag {
+	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the result to `FILE`, whole or not at all (default: standard output)"}
+}
+
+// output gives write the file of --output, or else standard output. A reader
+// that has gone away is no error.
+func output(c *cli.Context, write func(io.Writer) error) error {
+	if path := c.String("output"); path != "" && path != "-" {
+		return atomicfile.Write(path, write)
+	}
+	if err := write(c.App.Writer); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
+}
+
+// emit writes a report in the chosen format. It returns errWrong if wrong.
+func emit(c *cli.Context, r report.Report, wrong bool) error {
+	err := output(c, func(w io.Writer) error {
+		return report.Write(w, formatOf(c), r, report.Options{Color: report.Colorful(w)})
+	})
+	if err == nil && wrong {
+		return errWrong
+	}
+	return err
+}
