@@ -2,7 +2,8 @@
 // its answers on disk so that each case costs a JVM only once.
 package lab
 
-// Versions are the releases of Hadoop that the lab runs, oldest first.
+// Versions are the releases of Hadoop that the model is measured on, oldest
+// first. Open takes others too, such as 2.7.7.
 var Versions = []string{"2.7.2", "2.10.2", "3.1.3", "3.3.6", "3.4.1", "3.5.0"}
 
 // Case is a cluster and a workload. Sizes are in MB and times in virtual seconds.
@@ -23,7 +24,8 @@ type Case struct {
 	Serve bool `json:"serve,omitempty"`
 }
 
-// Nodes is a group of NodeManagers of one size.
+// Nodes is a group of NodeManagers of one size. With a Count of 0, its Label
+// exists and has no node.
 type Nodes struct {
 	Count  int    `json:"count"`
 	Memory int    `json:"memory"`
@@ -59,6 +61,33 @@ type App struct {
 	Child      *App `json:"child,omitempty"`
 	ChildAfter int  `json:"childAfter"`
 	Detach     bool `json:"detach,omitempty"`
+
+	// The rest has no twin in sim.App; it stages incidents.
+
+	// ContainerLabel is the partition of the containers, if it is not Label.
+	ContainerLabel string `json:"containerLabel,omitempty"`
+	// Blacklist has the nodes on which the AM wants no container.
+	Blacklist   []int `json:"blacklist,omitempty"`
+	MaxAttempts int   `json:"maxAttempts,omitempty"`
+	// Progress is what the AM reports, up to 1. By default that is the part of
+	// its work that is done, and 0.05 for a launcher.
+	Progress float64 `json:"progress,omitempty"`
+	// FailsWith makes the AM end with the final status FAILED and these diagnostics.
+	FailsWith string `json:"failsWith,omitempty"`
+	Fault     *Fault `json:"fault,omitempty"`
+}
+
+// Fault is an AM that does none of its work.
+type Fault struct {
+	Registers bool `json:"registers,omitempty"`
+	// ExitAfter is when its container exits. With 0 it hangs, silent, until
+	// yarn.am.liveness-monitor.expiry-interval-ms has passed.
+	ExitAfter int `json:"exitAfter,omitempty"`
+	// ExitCode (by default 1) and Diagnostics are what the NodeManager reports.
+	ExitCode    int    `json:"exitCode,omitempty"`
+	Diagnostics string `json:"diagnostics,omitempty"`
+	// Attempts is how many attempts have the fault; 0 means all.
+	Attempts int `json:"attempts,omitempty"`
 }
 
 // DefaultGroup is the group of a user for whom no App names any. Groups belong
@@ -71,6 +100,8 @@ const (
 	Healthy   = "healthy" // also brings a lost node back
 	Lost      = "lost"
 	Joined    = "joined" // the node is absent until then
+
+	Decommissioned = "decommissioned"
 )
 
 // NodeEvent changes the state of one node. Nodes count from 1.
@@ -92,15 +123,17 @@ const (
 
 // Command acts on a case that is being served.
 type Command struct {
-	Op     string            `json:"op,omitempty"`
-	App    string            `json:"app,omitempty"` // a name or an application id
-	Queue  string            `json:"queue,omitempty"`
-	Conf   string            `json:"conf,omitempty"`
-	Files  map[string]string `json:"files,omitempty"`
-	Set    map[string]string `json:"set,omitempty"`
-	Until  int               `json:"until,omitempty"`
-	Apps   []App             `json:"apps,omitempty"`
-	Events []NodeEvent       `json:"events,omitempty"`
+	Op    string            `json:"op,omitempty"`
+	App   string            `json:"app,omitempty"` // a name or an application id
+	Queue string            `json:"queue,omitempty"`
+	Conf  string            `json:"conf,omitempty"`
+	Files map[string]string `json:"files,omitempty"`
+	Set   map[string]string `json:"set,omitempty"`
+	// Replace drops the earlier files, where Refresh would lay the new over them.
+	Replace bool        `json:"replace,omitempty"`
+	Until   int         `json:"until,omitempty"`
+	Apps    []App       `json:"apps,omitempty"`
+	Events  []NodeEvent `json:"events,omitempty"`
 }
 
 // The verdicts. The first four are the simulator's too.
@@ -120,6 +153,8 @@ type Result struct {
 	// Error and Stack are the cause of a refusal, a crash or a failed Command.
 	Error string   `json:"error,omitempty"`
 	Stack []string `json:"stack,omitempty"`
+	// Spent says that the failure broke the JVM, which RM then replaces.
+	Spent bool `json:"spent,omitempty"`
 	// Makespan is the last finish, and Now the last second that was played.
 	Makespan int `json:"makespanSeconds,omitempty"`
 	Now      int `json:"nowSeconds,omitempty"`

@@ -81,8 +81,35 @@ func (rm *RM) Play(ctx context.Context, c Case) (Result, error) {
 	}
 	rm.Ran++
 	rm.serving = r.URL != ""
+	if r.Spent {
+		err = rm.Close()
+	}
 	if cached {
-		err = rm.cache.put(line, r)
+		err = errors.Join(err, rm.cache.put(line, r))
+	}
+	return r, err
+}
+
+// Check starts the ResourceManager on configuration files, given by name, and
+// if next is not nil replaces them with those and refreshes the queues. The
+// verdict is Completes, RefusesStart, RefusesRefresh or Crashes. An allocation
+// file that the Fair Scheduler would only log and ignore is RefusesRefresh.
+func (rm *RM) Check(ctx context.Context, files, next map[string]string) (Result, error) {
+	c := Case{Files: files}
+	if next != nil {
+		c.Refresh = &Command{Files: next, Replace: true}
+	}
+	return rm.Play(ctx, c)
+}
+
+// Serve plays a case up to its Until, or until nothing changes any more, and
+// leaves the web app at the result's URL. Virtual time then stands still, and
+// only Do moves it. The next case takes the URL over.
+func (rm *RM) Serve(ctx context.Context, c Case) (Result, error) {
+	c.Serve = true
+	r, err := rm.Play(ctx, c)
+	if err == nil && r.URL == "" {
+		err = fmt.Errorf("the ResourceManager %s: %s", r.Verdict, r.Error)
 	}
 	return r, err
 }
@@ -132,7 +159,7 @@ func (rm *RM) exchange(ctx context.Context, line []byte) (Result, error) {
 
 func (rm *RM) start() error {
 	cmd := exec.Command(rm.script, rm.Version)
-	cmd.Stderr = os.Stderr
+	cmd.Stderr = &hush{}
 	if rm.JavaOpts != "" {
 		cmd.Env = append(os.Environ(), "LAB_JAVA_OPTS="+rm.JavaOpts)
 	}
