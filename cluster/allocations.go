@@ -5,26 +5,78 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
-const fairPrefix = "fair."
+const (
+	fairPrefix        = "fair."
+	allocationFileKey = "yarn.scheduler.fair.allocation.file"
+)
 
 // Element is one element of the Fair Scheduler's allocation file. Copies of a
 // Cluster share their elements: do not modify them.
 type Element struct {
 	Name string
-	// Text is the element's own text, trimmed.
-	Text     string
-	Attrs    map[string]string
-	Children []*Element
-	Origin   finding.Origin
-	// Unknown is true when Text or an attribute holds template text.
+	// Text is the element's own text, trimmed. Raw is what Hadoop reads: the
+	// text before any child element, untrimmed.
+	Text, Raw string
+	Attrs     map[string]string
+	Children  []*Element
+	Origin    finding.Origin
+	// Unknown is true when Text or an attribute holds template text, or when a
+	// template decides whether the element is there.
 	Unknown bool
 }
 
 // Allocations returns the root of the Fair Scheduler's allocation file, or
 // nil if there is none or it is unreadable.
 func (c *Cluster) Allocations() *Element { return c.allocations }
+
+func (s *site) addAllocations(f *input) {
+	err := f.err
+	switch {
+	case err != nil:
+	case f.doc == nil:
+		err = &source.Error{Origin: wholeFile(f.path), Cause: "an allocation file must be XML"}
+	case f.doc.HasDoctype && refusesDoctype.holds(s.version):
+		at := f.doc.Origin(strings.Index(f.doc.Text, "<!DOCTYPE"))
+		err = &source.Error{Origin: at, Cause: "from Hadoop 3.3.5 the Fair Scheduler refuses a file with a DOCTYPE"}
+	}
+	if !s.list(f, err, false) {
+		return
+	}
+	var templated []finding.Origin
+	blocks := hadoopconf.FindBlocks(f.doc.Text)
+	var convert func(*source.Element) *Element
+	convert = func(from *source.Element) *Element {
+		e := &Element{Name: from.Name, Text: hadoopconf.Trim(from.Text), Attrs: map[string]string{}, Origin: from.Origin()}
+		if from.Prefix != "" {
+			e.Name = from.Prefix + ":" + e.Name
+		}
+		if len(from.Children) == 0 {
+			e.Raw, e.Origin = from.FirstText(), from.TextOrigin()
+		} else if before := (source.Span{Start: from.Inner.Start, End: from.Children[0].Outer.Start}); before.End > before.Start {
+			e.Raw = (&source.Element{File: from.File, Inner: before, Text: from.File.Slice(before)}).FirstText()
+		}
+		e.Unknown = blocks.Enclose(from.Outer.Start) || hadoopconf.Templated("", e.Text)
+		for _, a := range from.Attrs {
+			e.Attrs[a.Name], e.Unknown = a.Value, e.Unknown || hadoopconf.Templated("", a.Value)
+		}
+		if from.Attribute("name") != nil {
+			e.Origin = from.Origin()
+		}
+		if e.Unknown {
+			templated = append(templated, e.Origin)
+		}
+		for _, child := range from.Children {
+			e.Children = append(e.Children, convert(child))
+		}
+		return e
+	}
+	s.allocations = convert(f.doc.Root)
+	s.noteTemplate(templated)
+}
 
 // step selects a child by its element name and, if given, its name attribute.
 type step struct{ element, name string }
@@ -120,7 +172,7 @@ func changeElement(e *Element, steps []step, field, value string) *Element {
 	}
 	next.Children = slices.DeleteFunc(next.Children, step{element: field}.matches)
 	if value != "" {
-		next.Children = append(next.Children, &Element{Name: field, Text: strings.TrimSpace(value), Origin: changeOrigin})
+		next.Children = append(next.Children, &Element{Name: field, Text: strings.TrimSpace(value), Raw: value, Origin: changeOrigin})
 	}
 	return &next
 }

@@ -51,10 +51,9 @@ func (c *Cluster) Oozie() Release { return c.oozie }
 // Files lists the files that were loaded, in order.
 func (c *Cluster) Files() []File { return slices.Clone(c.site.files) }
 
-// Has reports whether a file of this kind was loaded, readable or not.
-func (c *Cluster) Has(kind FileKind) bool {
-	return slices.ContainsFunc(c.site.files, func(f File) bool { return f.Kind == kind })
-}
+// Has reports whether a file of this kind was loaded, readable or not, or a
+// MixedFile with settings of this kind.
+func (c *Cluster) Has(kind FileKind) bool { return c.site.has[kind] }
 
 // Problems lists what kept files from being read in full.
 func (c *Cluster) Problems() []finding.Finding { return slices.Clone(c.site.problems) }
@@ -69,7 +68,7 @@ func (c *Cluster) With(changes ...Change) *Cluster {
 		if path, ok := strings.CutPrefix(change.Key, fairPrefix); ok {
 			next.allocations = changeAllocations(next.allocations, path, change.Value)
 		} else {
-			next.changed[next.site.canonical(change.Key)] = change
+			next.changed[next.site.release.Canonical(change.Key)] = change
 		}
 	}
 	return &next
@@ -101,7 +100,7 @@ func (c *Cluster) WithVersions(hadoop, oozie Version) *Cluster {
 // reread merges the files anew and replays the changes over them.
 func (c *Cluster) reread() *Cluster {
 	next := *c
-	next.site = newSite(c.inputs, c.hadoop)
+	next.site = newSite(c.inputs, c.hadoop.Version)
 	next.allocations, next.history, next.changed = next.site.allocations, nil, nil
 	return next.With(c.history...)
 }

@@ -12,6 +12,10 @@ type Options struct {
 	Paths []string
 	// Files are files in memory by name, such as "fair-scheduler.xml". They come after Paths.
 	Files map[string][]byte
+	// Contents stand in for the files at these paths, wherever they would be read.
+	Contents map[string][]byte
+	// Roots are further folders inside which includes and links may be followed.
+	Roots []string
 	Set   []Change
 	// Nodes take what their Size leaves zero from yarn-site.
 	Nodes []NodeGroup
@@ -29,12 +33,15 @@ func Load(o Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{inputs: in, history: o.Set, hadoop: given(o.Hadoop), oozie: given(o.Oozie)}
-	if o.Hadoop == (Version{}) {
-		c.hadoop = in.detectHadoop()
+	c := &Cluster{inputs: in, history: o.Set}
+	if o.Hadoop == (Version{}) || o.Oozie == (Version{}) {
+		c.hadoop, c.oozie = detect(in)
 	}
-	if o.Oozie == (Version{}) {
-		c.oozie = in.detectOozie()
+	if o.Hadoop != (Version{}) {
+		c.hadoop = given(o.Hadoop)
+	}
+	if o.Oozie != (Version{}) {
+		c.oozie = given(o.Oozie)
 	}
 	return c.reread().WithNodes(o.Nodes), nil
 }

@@ -27,14 +27,37 @@ type Setting struct {
 	// Unknown is true when the value holds an unresolved ${} or template text,
 	// or when an unreadable file might set the key.
 	Unknown bool
+	// Undefined names a ${} reference in the value that no file defines, nor
+	// could: Hadoop leaves it as it is, unless a JVM's system property has the name.
+	Undefined string
+	// Loops is true when the value's references never come to an end.
+	Loops bool
 }
+
+// Definition is one property as a file has it, whether or not it is in force.
+type Definition struct {
+	// Key may be deprecated, and an empty Raw sets nothing.
+	Key, Raw string
+	Final    bool
+	// Unknown is true when a template decides the value, or whether it is set.
+	Unknown bool
+	// KeyOrigin is the place of the key, and Origin that of the value.
+	KeyOrigin, Origin finding.Origin
+	// Loader is the path of the File that holds or includes it, and Kind the
+	// part that it plays there.
+	Loader string
+	Kind   FileKind
+}
+
+// Definitions lists the properties of all files, in the order of loading.
+func (c *Cluster) Definitions() []Definition { return slices.Clone(c.site.definitions) }
 
 // Get returns a Hadoop setting as the process that uses it would read it,
 // falling back on this version's default. A deprecated key reads its
 // replacement. If there is no value the result is false, and the Setting
 // still says whether that is Unknown.
 func (c *Cluster) Get(key string) (Setting, bool) {
-	key = c.site.canonical(key)
+	key = c.site.release.Canonical(key)
 	return c.read(c.viewOf(key), key)
 }
 
@@ -64,13 +87,20 @@ func (c *Cluster) Keys(prefix string) []string {
 // OozieActionConf returns, sorted by key, the defaults that the Oozie server's
 // action-conf directory gives to actions of a type, such as "hive".
 func (c *Cluster) OozieActionConf(actionType string) []Setting {
-	layers := c.site.actionConf(actionType)
+	var layers hadoopconf.Layers
+	for _, name := range []string{"default", actionType} {
+		if own := c.site.actions[name]; own != nil {
+			for _, key := range own.Keys("") {
+				def, _ := own.Lookup(key)
+				def.Key, def.Final = key, false
+				layers.Add(c.site.release, def)
+			}
+		}
+	}
 	var settings []Setting
 	for _, key := range layers.Keys("") {
 		def, _ := layers.Lookup(key)
-		s := Setting{Key: key, Raw: def.Value, Origin: def.Origin, Final: def.Final}
-		s.Value, s.Unknown = c.site.dialect.Expand(def, layers.Lookup)
-		settings = append(settings, s)
+		settings = append(settings, c.expand(key, def, layers.Lookup))
 	}
 	return settings
 }
@@ -101,11 +131,20 @@ func (c *Cluster) read(v view, key string) (Setting, bool) {
 	if !ok {
 		return Setting{Key: key, Unknown: def.Unknown}, false
 	}
-	s := Setting{Key: key, Raw: def.Value, Origin: def.Origin, Final: def.Final}
-	s.Value, s.Unknown = c.site.dialect.Expand(def, func(name string) (hadoopconf.Definition, bool) {
-		return c.lookup(v, c.site.canonical(name))
-	})
-	return s, true
+	return c.expand(key, def, func(name string) (hadoopconf.Definition, bool) {
+		found, ok := c.lookup(v, c.site.release.Canonical(name))
+		// A variable of the user's own may be in any file.
+		found.Unknown = found.Unknown || !ok && c.site.hidesAny()
+		return found, ok
+	}), true
+}
+
+func (c *Cluster) expand(key string, def hadoopconf.Definition, lookup func(string) (hadoopconf.Definition, bool)) Setting {
+	e := c.site.release.Expand(def, lookup)
+	return Setting{
+		Key: key, Value: e.Value, Raw: def.Value, Origin: def.Origin, Final: def.Final,
+		Unknown: e.Unknown, Undefined: e.Unresolved, Loops: e.Loops,
+	}
 }
 
 // lookup finds a key's unexpanded value: changed, in a file, or by default.
@@ -123,15 +162,20 @@ func (c *Cluster) lookup(v view, key string) (hadoopconf.Definition, bool) {
 		if found, ok := c.site.views[v].Lookup(key); ok {
 			return found, true
 		}
-		def.Unknown = c.site.hides(v, key)
+		def.Unknown = c.site.hides(key)
 	}
-	product, table, version := "Hadoop", hadoopDefaults, c.hadoop.Version
-	if v == oozieView {
-		product, table, version = "Oozie", oozieDefaults, c.oozie.Version
+	if value, why := c.site.assumed(key); value != "" && v != oozieView {
+		def.Value, def.Origin = value, finding.Origin{Source: finding.Assumed, Note: why}
+		def.Unknown = def.Unknown && key != schedulerClassKey
+		return def, true
 	}
-	value, ok := defaultIn(table, key, version)
+	product, version, ok := "Hadoop", c.hadoop.Version, false
+	if v != oozieView {
+		def.Value, ok = c.site.release.Default(key)
+	} else if f, has := oozieDefaults[key]; has && f.in.holds(c.oozie.Version) {
+		product, version, def.Value, ok = "Oozie", c.oozie.Version, f.value, true
+	}
 	if ok {
-		def.Value = value
 		def.Origin = finding.Origin{Source: finding.FromDefault, Note: fmt.Sprintf("%s %d.%d default", product, version.Major, version.Minor)}
 	}
 	return def, ok

@@ -1,18 +1,17 @@
 package cluster
 
 import (
-	"maps"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/beevik/etree"
-
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
+// view is one process's reading of the files.
 type view int
 
 const (
@@ -23,86 +22,237 @@ const (
 	viewCount
 )
 
-type inputs struct{ files map[string][]byte }
+// readers lists the processes that load each kind of file.
+var readers = map[FileKind][]view{
+	CoreSite:      {daemonView, capacityView, clientView},
+	MapredSite:    {clientView},
+	YarnSite:      {daemonView, capacityView, clientView},
+	ResourceTypes: {daemonView, capacityView, clientView},
+	CapacityFile:  {capacityView},
+	OozieSiteFile: {oozieView},
+	MixedFile:     {daemonView, capacityView, clientView, oozieView},
+}
 
-func readInputs(o Options) (*inputs, error) {
-	in := &inputs{map[string][]byte{}}
-	for _, p := range o.Paths {
-		if _, err := os.Stat(p); err != nil {
-			return nil, err
-		}
-		names, _ := filepath.Glob(filepath.Join(p, "*.xml"))
-		for _, name := range append(names, p) {
-			if data, err := os.ReadFile(name); err == nil {
-				in.files[name] = data
-			}
-		}
+// homeKind returns the file in which a key belongs.
+func homeKind(key string) FileKind {
+	has := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+	switch {
+	case has(capacityPrefix):
+		return CapacityFile
+	case has("yarn.resource-types"):
+		return ResourceTypes
+	case has("yarn.app."), has("mapred"):
+		return MapredSite
+	case has("yarn."):
+		return YarnSite
+	case has(ooziePrefix):
+		return OozieSiteFile
 	}
-	maps.Copy(in.files, o.Files)
-	return in, nil
+	return CoreSite
 }
 
-func (in *inputs) detectHadoop() Release {
-	return Release{hadoopLines[len(hadoopLines)-1], finding.Origin{Source: finding.Assumed, Note: "the newest, by default"}, false}
-}
-
-func (in *inputs) detectOozie() Release {
-	return Release{oozieLines[len(oozieLines)-1], finding.Origin{Source: finding.Assumed, Note: "the newest, by default"}, false}
-}
-
+// site is the files as one release of Hadoop merges them.
 type site struct {
-	dialect     hadoopconf.Dialect
+	version     Version
+	release     hadoopconf.Release
 	views       [viewCount]hadoopconf.Layers
+	actions     map[string]*hadoopconf.Layers
 	files       []File
+	definitions []Definition
 	problems    []finding.Finding
 	allocations *Element
+	// has holds the kinds that were loaded, and hidden those not read in full.
+	has, hidden map[FileKind]bool
+	// partial is true when a deployment tool completes the Capacity Scheduler's settings.
+	partial bool
 }
 
-func (s *site) canonical(key string) string          { return key }
-func (s *site) hides(view, string) bool              { return false }
-func (s *site) actionConf(string) *hadoopconf.Layers { return &hadoopconf.Layers{} }
-
-func newSite(in *inputs, _ Release) *site {
-	s := &site{}
-	add := func(defs ...hadoopconf.Definition) {
-		for v := range s.views {
-			s.views[v].Add(defs)
+func newSite(in *inputs, v Version) *site {
+	s := &site{
+		version: v, release: hadoopconf.Release{v.Major, v.Minor, v.Patch}, problems: slices.Clone(in.problems),
+		actions: map[string]*hadoopconf.Layers{}, has: map[FileKind]bool{}, hidden: map[FileKind]bool{},
+	}
+	contents, included := map[*input]hadoopconf.Content{}, map[string]bool{}
+	for _, f := range in.files {
+		if f.doc != nil && f.kind != FairFile {
+			contents[f] = s.release.ReadXML(f.doc, in.tree.open)
+		}
+		for _, path := range contents[f].Included {
+			included[path] = true
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.files)) {
-		doc := etree.NewDocument()
-		at := finding.Origin{Source: finding.FromFile, File: name, Line: 1, Column: 1}
-		if err := doc.ReadFromBytes(in.files[name]); err != nil || doc.Root() == nil {
-			s.problems = append(s.problems, finding.New("malformed-file", finding.Error, at, "not XML"))
-			continue
-		}
-		s.files = append(s.files, File{Path: name, Kind: FileKind(strings.TrimSuffix(filepath.Base(name), ".xml"))})
-		if doc.Root().Tag == "allocations" {
-			s.allocations = plain(doc.Root(), at)
-		}
-		for _, p := range doc.Root().SelectElements("property") {
-			if n, v := p.SelectElement("name"), p.SelectElement("value"); n != nil && v != nil {
-				add(hadoopconf.Definition{Key: strings.TrimSpace(n.Text()), Value: v.Text(), Origin: at})
-			}
+	files := slices.DeleteFunc(slices.Clone(in.files), func(f *input) bool { return included[f.path] && !f.usual })
+	for _, f := range files {
+		if f.kind != FairFile && s.chosen(f, files) {
+			s.addFile(f, contents[f])
 		}
 	}
-	if _, ok := s.views[capacityView].Lookup(capacityPrefix + "root.queues"); !ok {
-		for key, value := range shippedQueues {
-			if _, ok := s.views[capacityView].Lookup(key); !ok {
-				add(hadoopconf.Definition{Key: key, Value: value, Origin: finding.Origin{Source: finding.Assumed, Note: "Hadoop's shipped capacity-scheduler.xml"}})
-			}
-		}
+	if f := s.allocationFile(files); f != nil {
+		s.addAllocations(f)
 	}
 	return s
 }
 
-func plain(e *etree.Element, at finding.Origin) *Element {
-	out := &Element{Name: e.Tag, Text: strings.TrimSpace(e.Text()), Attrs: map[string]string{}, Origin: at}
-	for _, a := range e.Attr {
-		out.Attrs[a.Key] = a.Value
+// chosen reports whether a file is loaded. One that was found by its content
+// is, only if it is the one of its kind in its folder.
+func (s *site) chosen(f *input, files []*input) bool {
+	if f.named || f.usual {
+		return true
 	}
-	for _, child := range e.ChildElements() {
-		out.Children = append(out.Children, plain(child, at))
+	var rivals []*input
+	for _, g := range files {
+		if g.layer == f.layer && (g.kind == f.kind || f.kind == MixedFile && g.usual) {
+			rivals = append(rivals, g)
+		}
 	}
-	return out
+	if len(rivals) > 1 && rivals[0] == f && !slices.ContainsFunc(rivals, func(g *input) bool { return g.usual }) {
+		s.hidden[f.kind] = true
+		s.problems = append(s.problems, finding.New(hadoopconf.RuleUnread, finding.Info, wholeFile(filepath.Dir(f.path)),
+			"%d files here, such as %s and %s, could each be the cluster's, so none was read: name one with --conf",
+			len(rivals), filepath.Base(f.path), filepath.Base(rivals[1].path)))
+	}
+	return len(rivals) == 1
+}
+
+// allocationFile picks the Fair Scheduler's file from the last path that has one.
+func (s *site) allocationFile(files []*input) *input {
+	files = slices.DeleteFunc(slices.Clone(files), func(f *input) bool { return f.kind != FairFile })
+	if len(files) == 0 {
+		return nil
+	}
+	last := files[len(files)-1]
+	if last.named {
+		return last
+	}
+	files = slices.DeleteFunc(files, func(f *input) bool { return f.layer != last.layer })
+	setting, isSet := s.views[daemonView].Lookup(allocationFileKey)
+	wanted := path.Base(hadoopconf.Trim(setting.Value))
+	i := slices.IndexFunc(files, func(f *input) bool { return filepath.Base(f.path) == wanted })
+	if i >= 0 {
+		return files[i]
+	}
+	if i = slices.IndexFunc(files, func(f *input) bool { return s.chosen(f, files) }); i < 0 {
+		return nil
+	}
+	if isSet && !hadoopconf.HasPlaceholder(wanted) && plainName(files[i].path) != wanted {
+		s.problems = append(s.problems, finding.New(hadoopconf.RuleUnread, finding.Warning, setting.Origin,
+			"the allocation file %q is not here, so %s was read in its place", wanted, filepath.Base(files[i].path)))
+	}
+	return files[i]
+}
+
+// list enters a file, and reports whether it could be parsed.
+func (s *site) list(f *input, err error, partial bool) bool {
+	s.files = append(s.files, File{Path: f.path, Kind: f.kind, Unreadable: err != nil, Partial: partial})
+	s.has[f.kind] = true
+	if err != nil {
+		s.hidden[f.kind] = true
+		s.problems = append(s.problems, source.Problem(f.path, f.data, err))
+	}
+	return err == nil
+}
+
+func (s *site) addFile(f *input, content hadoopconf.Content) {
+	partial := content.Stack || f.bundle.Sections != nil
+	if !s.list(f, f.err, partial) {
+		return
+	}
+	s.problems = append(s.problems, content.Problems...)
+	s.hidden[f.kind] = s.hidden[f.kind] || content.Incomplete
+	before := len(s.definitions)
+	s.add(f, f.kind, slices.Concat(content.Definitions, f.lines))
+	for _, kind := range loadOrder {
+		for _, section := range f.bundle.Sections {
+			if section.Type == string(kind) || section.Type == "" && kind == MixedFile {
+				s.add(f, kind, section.Definitions)
+			}
+		}
+	}
+	added := s.definitions[before:]
+	s.partial = s.partial || partial && slices.ContainsFunc(added, func(d Definition) bool { return homeKind(d.Key) == CapacityFile })
+	var templated []finding.Origin
+	for _, d := range added {
+		if d.Unknown {
+			templated = append(templated, d.Origin)
+		}
+	}
+	if content.Incomplete && len(content.Problems) == 0 {
+		templated = append(templated, wholeFile(f.path))
+	}
+	s.noteTemplate(templated)
+	if len(added) == 0 && !f.usual && f.kind == MixedFile {
+		s.problems = append(s.problems, finding.New(hadoopconf.RuleUnread, finding.Warning, wholeFile(f.path),
+			"this file holds no setting of Hadoop or Oozie"))
+	}
+}
+
+func (s *site) noteTemplate(places []finding.Origin) {
+	if len(places) == 0 {
+		return
+	}
+	f := finding.New(source.RuleUnrendered, finding.Info, places[0], "this setting is template text, so it was not checked")
+	if len(places) > 1 {
+		f = finding.New(source.RuleUnrendered, finding.Info, places[0],
+			"%d settings of this file are template text, so they were not checked", len(places))
+	}
+	s.problems = append(s.problems, f)
+}
+
+func (s *site) add(f *input, kind FileKind, defs []hadoopconf.Definition) {
+	s.has[kind] = s.has[kind] || len(defs) > 0
+	for _, def := range defs {
+		s.definitions = append(s.definitions, Definition{
+			Key: def.Key, Raw: def.Value, Final: def.Final, Unknown: def.Unknown,
+			KeyOrigin: def.KeyOrigin, Origin: def.Origin, Kind: kind, Loader: f.path,
+		})
+		if kind == MixedFile {
+			s.has[homeKind(def.Key)] = true
+		}
+		if kind == OozieActionFile {
+			if s.actions[f.action] == nil {
+				s.actions[f.action] = &hadoopconf.Layers{}
+			}
+			s.actions[f.action].Add(s.release, def)
+		}
+		if kind == ResourceTypes && !readsResourceTypes.holds(s.version) || s.beatenByDefault(kind, def) {
+			continue
+		}
+		for _, v := range readers[kind] {
+			s.views[v].Add(s.release, def)
+		}
+	}
+}
+
+// beatenByDefault reports whether a *-default.xml that Hadoop loads after this
+// kind of file sets the key again.
+func (s *site) beatenByDefault(kind FileKind, def hadoopconf.Definition) bool {
+	if def.Final || kind != CoreSite {
+		return false
+	}
+	key := s.release.Canonical(def.Key)
+	_, hasDefault := s.release.Default(key)
+	return hasDefault && homeKind(key) != CoreSite
+}
+
+// hides reports whether a file that was not read in full might set a key.
+func (s *site) hides(key string) bool {
+	home := homeKind(key)
+	mayBeInYarnSite := !s.has[home] && (home == CapacityFile || home == ResourceTypes)
+	return s.hidden[home] || s.hidden[MixedFile] || mayBeInYarnSite && s.hidden[YarnSite]
+}
+
+func (s *site) hidesAny() bool {
+	return slices.ContainsFunc(loadOrder, func(kind FileKind) bool { return s.hidden[kind] })
+}
+
+// assumed returns what stands in for a file that yarndoc was not shown.
+func (s *site) assumed(key string) (value, why string) {
+	_, hasQueues := s.views[capacityView].Lookup(capacityPrefix + "root.queues")
+	if value, ok := shippedQueues[key]; ok && !hasQueues && (!s.has[CapacityFile] || s.partial || s.hidden[CapacityFile]) {
+		return value, "Hadoop's shipped capacity-scheduler.xml"
+	}
+	if key == schedulerClassKey && s.has[FairFile] && !s.has[CapacityFile] && (!s.has[YarnSite] || s.hidden[YarnSite]) {
+		return fairClass, "assumed from the allocation file"
+	}
+	return "", ""
 }

@@ -10,29 +10,37 @@ import (
 
 // Definition is one setting of a key in a file.
 type Definition struct {
-	Key, Value     string
-	Final, Unknown bool
-	Origin         finding.Origin
-}
-
-// Dialect is how one version of Hadoop reads its files.
-type Dialect struct{}
-
-// Expand resolves a value's ${} references.
-func (Dialect) Expand(def Definition, _ func(string) (Definition, bool)) (value string, unknown bool) {
-	return def.Value, def.Unknown || strings.Contains(def.Value, "${")
+	// Key is as written, so it may be deprecated. An empty Value sets nothing.
+	Key, Value string
+	Final      bool
+	// Unknown is true when a template decides the value, or whether it is set.
+	Unknown bool
+	// Origin is the place of the value, and KeyOrigin that of the key.
+	Origin, KeyOrigin finding.Origin
 }
 
 // Layers is files merged in order.
-type Layers struct{ values map[string]Definition }
+type Layers struct {
+	values map[string]Definition
+	final  map[string]bool
+}
 
-// Add lays definitions over the earlier ones.
-func (l *Layers) Add(defs []Definition) {
+// Add lays a definition over the earlier ones, under each key that it stands for.
+func (l *Layers) Add(r Release, def Definition) {
 	if l.values == nil {
-		l.values = map[string]Definition{}
+		l.values, l.final = map[string]Definition{}, map[string]bool{}
 	}
-	for _, d := range defs {
-		l.values[d.Key] = d
+	for _, key := range r.Replacements(def.Key) {
+		if l.final[key] {
+			continue
+		}
+		l.final[key] = def.Final
+		if def.Value != "" {
+			l.values[key] = def
+		} else if kept, ok := l.values[key]; ok {
+			kept.Final = def.Final
+			l.values[key] = kept
+		}
 	}
 }
 

@@ -1,0 +1,133 @@
+package hadoopconf
+
+import (
+	"cmp"
+	"embed"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed facts/*.tsv
+var factFiles embed.FS
+
+// Release is a version of Hadoop as major, minor and patch.
+type Release [3]int
+
+// newest stands for whichever release is the latest.
+var newest = Release{1 << 30}
+
+func (r Release) atLeast(o Release) bool { return slices.Compare(r[:], o[:]) >= 0 }
+
+// Lines is a run of release lines. Last is zero if the run has not ended.
+type Lines struct{ First, Last Release }
+
+func (l Lines) holds(r Release) bool {
+	r[2] = 0
+	return r.atLeast(l.First) && (l.Last == Release{} || l.Last.atLeast(r))
+}
+
+// fact is what holds of a key in a run of lines.
+type fact struct {
+	Lines
+	value string
+}
+
+type factTable map[string][]fact
+
+var (
+	defaultFacts    = lazyFacts("defaults")
+	deprecatedFacts = lazyFacts("deprecated")
+	keyFacts        = lazyFacts("keys")
+	classFacts      = lazyFacts("classes")
+)
+
+func lazyFacts(name string) func() factTable {
+	return sync.OnceValue(func() factTable {
+		// The files are embedded, and a test reads each of them.
+		data, _ := factFiles.ReadFile("facts/" + name + ".tsv")
+		table := factTable{}
+		for row := range strings.SplitSeq(string(data), "\n") {
+			if fields := strings.SplitN(row+"\t", "\t", 4); len(fields) == 4 {
+				lines := Lines{parseLine(fields[0]), parseLine(fields[1])}
+				table[fields[2]] = append(table[fields[2]], fact{lines, strings.TrimSuffix(fields[3], "\t")})
+			}
+		}
+		return table
+	})
+}
+
+func parseLine(s string) (r Release) {
+	major, minor, _ := strings.Cut(s, ".")
+	r[0], _ = strconv.Atoi(major)
+	r[1], _ = strconv.Atoi(minor)
+	return r
+}
+
+func (t factTable) first(key string, r Release) (string, bool) {
+	for _, f := range t[key] {
+		if f.holds(r) {
+			return f.value, true
+		}
+	}
+	return "", false
+}
+
+func (t factTable) all(key string, r Release) []string {
+	var values []string
+	for _, f := range t[key] {
+		if f.holds(r) {
+			values = append(values, f.value)
+		}
+	}
+	return values
+}
+
+// Default returns the value that the release's *-default.xml gives a key.
+func (r Release) Default(key string) (string, bool) { return defaultFacts().first(key, r) }
+
+// Replacements returns the keys that a deprecated key sets, or else the key itself.
+func (r Release) Replacements(key string) []string {
+	if keys := deprecatedFacts().all(key, r); keys != nil {
+		return keys
+	}
+	return []string{key}
+}
+
+// Canonical returns the key that is read in place of a deprecated one, or else the key itself.
+func (r Release) Canonical(key string) string {
+	replacement, _ := deprecatedFacts().first(key, r)
+	return cmp.Or(replacement, key)
+}
+
+// Replacements is Release.Replacements for MapReduce's and the file system's
+// keys, whose renamings are older than any supported release.
+func Replacements(key string) []string { return newest.Replacements(key) }
+
+// Canonical is Release.Canonical for the same keys.
+func Canonical(key string) string { return newest.Canonical(key) }
+
+// Names reports whether the release's code or defaults hold a text that starts
+// with "yarn.", "mapreduce." or "mapred.": a key, or the prefix of some.
+func (r Release) Names(key string) bool {
+	_, ok := keyFacts().first(key, r)
+	return ok
+}
+
+// AllNames lists, sorted, the texts for which Names holds in any release.
+var AllNames = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(keyFacts())) })
+
+// NamedIn returns the runs of lines in which Names holds, oldest first.
+func NamedIn(key string) []Lines {
+	var runs []Lines
+	for _, f := range keyFacts()[key] {
+		runs = append(runs, f.Lines)
+	}
+	return runs
+}
+
+// Classes lists the release's concrete classes of a pluggable type, such as
+// "ResourceCalculator".
+func (r Release) Classes(kind string) []string { return classFacts().all(kind, r) }

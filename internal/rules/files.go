@@ -1,0 +1,55 @@
+package rules
+
+import "github.com/yarndoc/yarndoc/finding"
+
+// What keeps a file, or a value in it, from being read.
+var (
+	MalformedFile = add(Rule{
+		ID:       "malformed-file",
+		Severity: finding.Error,
+		Summary:  "a file cannot be parsed",
+		Explanation: "Hadoop and Oozie refuse a file that is not well-formed XML, is not in the encoding " +
+			"that it declares, or includes itself. Nothing else in the file is checked, and the " +
+			"settings that it might hold count as unknown.\n\n" +
+			"A file that is past one of yarndoc's own limits, such as 16 MiB, is a warning.",
+		Bad:  `<value>a && b</value>`,
+		Good: `<value>a &amp;&amp; b</value>`,
+	})
+
+	UnrenderedTemplate = add(Rule{
+		ID:       "unrendered-template",
+		Severity: finding.Warning,
+		Summary:  "a file is a template that has yet to be rendered",
+		Explanation: "ERB, Jinja, Go and `<envVar>` templates and `@name@` placeholders are filled in at " +
+			"deployment, so yarndoc cannot know what Hadoop will read. Lint the rendered files, or " +
+			"give the values with `--set`.\n\n" +
+			"A template that is not well-formed XML is not checked at all. In one that is, only the " +
+			"templated settings are left out, and the finding is `info`.",
+		Bad:  `yarn.scheduler.minimum-allocation-mb={{ container_mb }}`,
+		Good: `yarn.scheduler.minimum-allocation-mb=1024`,
+	})
+
+	UnreadConfiguration = add(Rule{
+		ID:       "unread-configuration",
+		Severity: finding.Warning,
+		Summary:  "part of a cluster's configuration was not read",
+		Explanation: "yarndoc follows an XInclude only to a file inside the folders that it was given, and " +
+			"never to a URL. It also reads none of several files in a folder that could each be the " +
+			"cluster's. The settings that these might hold count as unknown.",
+		Bad:  `<xi:include href="https://config.example.com/queues.xml"/>`,
+		Good: `<xi:include href="queues.xml"/>`,
+	})
+
+	InvalidValue = add(Rule{
+		ID:       "invalid-value",
+		Severity: finding.Error,
+		Summary:  "a setting has a value that Hadoop cannot parse",
+		Explanation: "A number takes no unit, percent sign or separator, and a `${}` that nothing defines " +
+			"stays in the text. The process that reads such a value fails; for a setting of the " +
+			"scheduler, the ResourceManager does not start.\n\n" +
+			"A boolean is `true` or `false` in any letter case. For `yes`, `1` or `on` Hadoop uses " +
+			"its default, so that is a warning.",
+		Bad:  `yarn.scheduler.maximum-allocation-mb=8g`,
+		Good: `yarn.scheduler.maximum-allocation-mb=8192`,
+	})
+)
