@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/yarndoc/yarndoc/internal/yamlfile"
 )
 
 func (r *reader) workload(items []*yaml.Node) []Entry {
@@ -18,12 +20,12 @@ func (r *reader) workload(items []*yaml.Node) []Entry {
 			e.Name = fmt.Sprintf("app%d", i+1)
 		}
 		if total += e.Count; total > MaxApps {
-			r.fail(n, "a scenario may submit at most %d applications", MaxApps)
+			r.Fail(n, "a scenario may submit at most %d applications", MaxApps)
 		}
 		if int64(e.At)+int64(e.Count-1)*int64(e.Every) > maxSeconds {
-			r.fail(n, "the last of these would be submitted after more than ten years")
+			r.Fail(n, "the last of these would be submitted after more than ten years")
 		}
-		if r.err != nil {
+		if r.Err != nil {
 			break
 		}
 		entries = append(entries, e)
@@ -35,25 +37,25 @@ func (r *reader) entry(n *yaml.Node) Entry {
 	m := r.mapping(n, "a workload entry", "name", "at", "user", "queue", "count", "every",
 		"workflow", "app", "mapreduce", "properties", "concurrency", "actions")
 	e := Entry{
-		Name: m.text("name"), User: m.text("user"), Queue: m.text("queue"), Origin: r.origin(n),
-		At: m.seconds("at", 0), Count: m.number("count", 1, 1, MaxApps), Every: m.seconds("every", 0),
+		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"), Origin: r.Origin(n),
+		At: m.seconds("at", 0), Count: m.Number("count", 1, 1, MaxApps), Every: m.seconds("every", 0),
 	}
 	kinds := 0
-	if m.has("workflow") {
+	if m.Has("workflow") {
 		kinds, e.Workflow = kinds+1, r.workflow(m)
 	}
-	if m.has("app") {
-		kinds, e.App = kinds+1, r.app(m.values["app"], 0)
+	if m.Has("app") {
+		kinds, e.App = kinds+1, r.app(m.Values["app"], 0)
 	}
-	if m.has("mapreduce") {
-		kinds, e.MapReduce = kinds+1, r.mapReduce(m.values["mapreduce"])
+	if m.Has("mapreduce") {
+		kinds, e.MapReduce = kinds+1, r.mapReduce(m.Values["mapreduce"])
 	}
 	if kinds != 1 {
-		r.fail(n, "a workload entry needs exactly one of workflow, app and mapreduce")
+		r.Fail(n, "a workload entry needs exactly one of workflow, app and mapreduce")
 	}
 	for _, key := range []string{"properties", "concurrency", "actions"} {
-		if m.has(key) && e.Workflow == nil {
-			r.fail(m.values[key], "%s: only an entry with a workflow takes this", key)
+		if m.Has(key) && e.Workflow == nil {
+			r.Fail(m.Values[key], "%s: only an entry with a workflow takes this", key)
 		}
 	}
 	return e
@@ -61,21 +63,21 @@ func (r *reader) entry(n *yaml.Node) Entry {
 
 func (r *reader) workflow(m mapping) *Workflow {
 	w := &Workflow{
-		Path:        r.path(m.values["workflow"], "workflow"),
-		Concurrency: m.number("concurrency", 0, 1, MaxApps),
+		Path:        r.path(m.Values["workflow"], "workflow"),
+		Concurrency: m.Number("concurrency", 0, 1, MaxApps),
 		Properties:  map[string]string{},
 	}
-	for _, p := range r.pairs(m.values["properties"], "properties") {
-		w.Properties[p.key.Value] = r.scalar(p.value, p.key.Value)
+	for _, p := range r.Pairs(m.Values["properties"], "properties") {
+		w.Properties[p.Key.Value] = r.Scalar(p.Value, p.Key.Value)
 	}
-	for _, p := range r.pairs(m.values["actions"], "actions") {
-		am := r.mapping(p.value, "an action", "duration", "containers", "submits")
+	for _, p := range r.Pairs(m.Values["actions"], "actions") {
+		am := r.mapping(p.Value, "an action", "duration", "containers", "submits")
 		a := Action{
-			Name: p.key.Value, Origin: r.origin(p.key),
-			Duration: am.seconds("duration", Unset), Containers: am.number("containers", Unset, 0, MaxContainers),
+			Name: p.Key.Value, Origin: r.Origin(p.Key),
+			Duration: am.seconds("duration", Unset), Containers: am.Number("containers", Unset, 0, MaxContainers),
 		}
-		if am.has("submits") {
-			a.Submits = new(am.choice("submits", "true", "false") == "true")
+		if am.Has("submits") {
+			a.Submits = new(am.Choice("submits", "true", "false") == "true")
 		}
 		w.Actions = append(w.Actions, a)
 	}
@@ -89,44 +91,44 @@ func (r *reader) app(n *yaml.Node, depth int) *App {
 	}
 	m := r.mapping(n, what, keys...)
 	a := &App{
-		Name: m.text("name"), User: m.text("user"), Queue: m.text("queue"), After: m.seconds("after", 0),
-		AM: m.size("am", "am-vcores"), Tasks: m.tasks("containers", 0),
-		Priority: m.number("priority", 0, math.MinInt32, math.MaxInt32), Label: m.text("label"),
+		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"), After: m.seconds("after", 0),
+		AM: m.Size("am", "am-vcores"), Tasks: m.tasks("containers", 0),
+		Priority: m.Number("priority", 0, math.MinInt32, math.MaxInt32), Label: m.Text("label"),
 	}
 	switch {
-	case !m.has("child"):
+	case !m.Has("child"):
 	case depth == maxChildren:
-		r.fail(n, "children may be nested at most %d deep", maxChildren)
-	case m.has("duration"):
-		r.fail(m.values["duration"], "duration: a launcher lasts as long as its child, so give the child the duration")
+		r.Fail(n, "children may be nested at most %d deep", maxChildren)
+	case m.Has("duration"):
+		r.Fail(m.Values["duration"], "duration: a launcher lasts as long as its child, so give the child the duration")
 	default:
-		a.Child = r.app(m.values["child"], depth+1)
+		a.Child = r.app(m.Values["child"], depth+1)
 	}
 	return a
 }
 
 func (r *reader) mapReduce(n *yaml.Node) *MapReduce {
 	m := r.mapping(n, "a mapreduce job", "am", "am-vcores", "maps", "reduces", "slowstart", "priority")
-	if !m.has("reduces") {
-		m.require("maps")
+	if !m.Has("reduces") {
+		m.Require("maps")
 	}
 	phase := func(key string) Tasks {
-		if !m.has(key) {
+		if !m.Has(key) {
 			return Tasks{}
 		}
-		return r.mapping(m.values[key], key, "count", "memory", "vcores", "duration").tasks("count", 1)
+		return r.mapping(m.Values[key], key, "count", "memory", "vcores", "duration").tasks("count", 1)
 	}
 	return &MapReduce{
-		AM: m.size("am", "am-vcores"), Maps: phase("maps"), Reduces: phase("reduces"),
-		Slowstart: parsed(m, "slowstart", Unset, parseFraction),
-		Priority:  m.number("priority", 0, math.MinInt32, math.MaxInt32),
+		AM: m.Size("am", "am-vcores"), Maps: phase("maps"), Reduces: phase("reduces"),
+		Slowstart: yamlfile.Parsed(m.Mapping, "slowstart", Unset, parseFraction),
+		Priority:  m.Number("priority", 0, math.MinInt32, math.MaxInt32),
 	}
 }
 
 func (m mapping) tasks(countKey string, count int) Tasks {
 	return Tasks{
-		Count:    m.number(countKey, count, 0, MaxContainers),
-		Size:     m.size("memory", "vcores"),
+		Count:    m.Number(countKey, count, 0, MaxContainers),
+		Size:     m.Size("memory", "vcores"),
 		Duration: m.seconds("duration", Unset),
 	}
 }
