@@ -3,6 +3,7 @@ package oozie
 import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
 
 // Plan is what one run of an app asks of one cluster.
@@ -212,4 +213,4 @@ type Gap struct {
 }
 
 // MaxNodes is how many workflow nodes a plan holds before it stops inlining sub-workflows.
-const MaxNodes = 50_000
+const MaxNodes = job.MaxNodes

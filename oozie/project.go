@@ -3,10 +3,16 @@
 package oozie
 
 import (
-	"errors"
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
 
-	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/source"
+	"github.com/yarndoc/yarndoc/oozie/internal/el"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
+	"github.com/yarndoc/yarndoc/oozie/internal/tree"
 )
 
 // Kind is the kind of an Oozie definition.
@@ -21,7 +27,12 @@ const (
 
 // KindOf tells a definition by its root element, or else by Oozie's usual file
 // names. It returns "" for any other file, and reads only the file's start.
-func KindOf(path string) Kind { return "" }
+func KindOf(path string) Kind {
+	if kind := tree.KindOf(path); kind.IsDefinition() {
+		return Kind(kind)
+	}
+	return ""
+}
 
 // Options are what Load needs beyond the files.
 type Options struct {
@@ -29,6 +40,8 @@ type Options struct {
 	Properties map[string]string
 	// Paths maps HDFS prefixes, such as "/user/etl/apps", to local folders.
 	Paths map[string]string
+	// Contents stand in for the files at these paths, which need not exist.
+	Contents map[string][]byte
 }
 
 // File is a definition that was found.
@@ -45,12 +58,54 @@ type Project struct {
 	Apps []*App
 	// Findings are the malformed-file findings.
 	Findings []finding.Finding
+
+	mu  sync.Mutex // guards set, which reads and resolves on demand
+	set *job.Set
 }
 
 // Load reads the given files and the trees under the given folders. Files that
-// are not Oozie's are passed over. It fails only if a path cannot be read.
+// are not Oozie's are passed over. What lies beside a given file is read too,
+// as it may hold the file's properties. Load fails only if a path cannot be read.
 func Load(paths []string, opts Options) (*Project, error) {
-	return nil, errors.New("oozie.Load is not built yet")
+	t, err := tree.Open(paths, opts.Paths, opts.Contents)
+	if err != nil {
+		return nil, err
+	}
+	overrides := job.Properties{}
+	flag := finding.Origin{Source: finding.FromFlag, Note: "-D"}
+	for key, value := range opts.Properties {
+		overrides[key] = job.Setting{Key: key, Value: strings.TrimSpace(value), Origin: flag, KeyOrigin: flag}
+	}
+	p := &Project{set: job.Build(t, overrides)}
+	for _, f := range t.Files {
+		if f.Given && f.Kind.IsDefinition() {
+			p.Files = append(p.Files, File{f.Path, Kind(f.Kind)})
+		}
+		if f.Given && f.Err != nil {
+			p.Findings = append(p.Findings, source.Problem(f.Path, f.Data, f.Err))
+		}
+	}
+	variants := map[[2]*source.Element]int{}
+	for _, a := range p.set.Apps {
+		if touchesGiven(a) {
+			app, key := newApp(a), [2]*source.Element{a.Top().Root, a.Top().Call}
+			app.Variant = variants[key]
+			variants[key]++
+			p.Apps = append(p.Apps, app)
+		}
+	}
+	slices.SortStableFunc(p.Apps, func(a, b *App) int { return cmp.Compare(a.Origin.File, b.Origin.File) })
+	return p, nil
+}
+
+// touchesGiven reports whether any of an app's files is among those asked for.
+func touchesGiven(a *job.App) bool {
+	for _, j := range append(slices.Clip(a.Workflows), a.Top(), a.Top().Caller) {
+		if j != nil && j.Given() {
+			return true
+		}
+	}
+	return false
 }
 
 // App is a workflow with the properties that it is submitted with: by a
@@ -73,11 +128,34 @@ type App struct {
 	Unlimited bool
 	// User is user.name; assumed to be "oozie" if no property gives it.
 	User Value[string]
+	// Schedule is when the coordinator starts runs; nil without one.
+	Schedule *Schedule
+
+	run *job.App
 }
 
-// Plan works out what a run asks of the cluster. The overlay, which may be nil,
-// holds properties to treat as the last in every action's <configuration>.
-// Only the first call evaluates the workflow; it is safe for concurrent use.
-func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
-	return &Plan{App: a, Together: &Group{}}
+func newApp(a *job.App) *App {
+	top := a.Top()
+	app := &App{Name: top.Name(), Origin: top.Origin(), run: a}
+	if a.Workflow != nil {
+		app.Workflow = a.Workflow.File.Path
+	}
+	if top.Submitter != nil {
+		app.Properties = top.Submitter.Path
+	}
+	app.Concurrency = Value[int64]{Value: 1, Origin: finding.Origin{Source: finding.Assumed, Note: "no coordinator"}}
+	if a.Coordinator != nil {
+		app.Coordinator, app.Schedule = top.File.Path, newSchedule(top)
+		app.Concurrency = control(top, "concurrency", 1)
+		app.Unlimited = app.Concurrency.Value < 0
+	}
+	if top.Caller != nil {
+		app.Bundle = top.Caller.File.Path
+	}
+	app.User = Value[string]{Value: "oozie", Certainty: Assumed, Key: "user.name", Origin: finding.Origin{Source: finding.Assumed, Note: "no user.name"}}
+	if user, ok := top.Scope.Get("user.name"); ok && user != "" && el.Known(user) {
+		set, _ := top.Scope.Lookup("user.name")
+		app.User = Value[string]{Value: user, Key: "user.name", Origin: set.Origin}
+	}
+	return app
 }

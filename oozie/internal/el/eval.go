@@ -13,8 +13,8 @@ type Env interface {
 	Property(name string) (value string, ok bool)
 	// Complete reports whether a property that is absent is known to be unset.
 	Complete() bool
-	// Function returns the result of a function of no arguments, such as wf:appPath.
-	Function(name string) (value string, ok bool)
+	// Function returns the result of a function that depends on the job, such as wf:appPath.
+	Function(name string, args []string) (value any, ok bool)
 }
 
 // failed stands for an expression that Oozie cannot evaluate.
@@ -27,6 +27,9 @@ func Eval(text string, env Env) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
+	if name, ok := SoleVariable(text); ok {
+		return toString(eval(&Expr{Op: Variable, Name: name}, env))
+	}
 	t, err := Parse(text)
 	if err != nil {
 		return failed
@@ -38,6 +41,19 @@ func Eval(text string, env Env) string {
 		}
 	}
 	return Bound(b.String())
+}
+
+// SoleVariable returns the name in a text that is one ${name} and nothing else.
+func SoleVariable(text string) (string, bool) {
+	name, opened := strings.CutPrefix(text, "${")
+	name, closed := strings.CutSuffix(name, "}")
+	return name, opened && closed && IsName(name)
+}
+
+// IsName reports whether a word can be a variable's name.
+func IsName(word string) bool {
+	_, literal := wordLiterals[word]
+	return word != "" && nameLength(word) == len(word) && !literal && wordOperators[word] == ""
 }
 
 // unknown returns the holes of the values, and whether there are any.
@@ -168,10 +184,6 @@ var javaURL = strings.NewReplacer("%2A", "*", "~", "%7E")
 func call(name string, args []any, env Env) any {
 	holes, open := unknown(args...)
 	switch fn, isPure := pure[name]; {
-	case len(args) == 0:
-		if v, ok := env.Function(name); ok {
-			return v
-		}
 	case name == "concat" && len(args) == 2:
 		return Bound(toString(args[0]) + toString(args[1]))
 	case name == "firstNotNull" && len(args) == 2:
@@ -191,6 +203,13 @@ func call(name string, args []any, env Env) any {
 		return holes
 	case isPure && fn.arity == len(args):
 		return fn.apply(args)
+	}
+	texts := make([]string, len(args))
+	for i, a := range args {
+		texts[i] = toString(a)
+	}
+	if v, ok := env.Function(name, texts); ok {
+		return v
 	}
 	return Hole(name + "()")
 }

@@ -67,7 +67,9 @@ type Result struct {
 
 // Task is how a task is reached.
 type Task struct {
-	OnError, Conditional bool
+	OnError bool
+	// Guard is the last decision before it that may skip it, or nil.
+	Guard *Node
 	// Then is the task that its ok transition leads to, if nothing else leads there; else 0.
 	Then int
 }

@@ -1,5 +1,7 @@
 package flow
 
+import "cmp"
+
 // Group is a task, a fork whose members all run at once, or else members that
 // run one at a time.
 type Group struct {
@@ -14,6 +16,7 @@ type entry struct {
 	group   *Group
 	inFork  bool
 	onError bool
+	guard   *Node
 }
 
 // placer gives each node one place, as Oozie starts a node at most once in a
@@ -48,11 +51,16 @@ func (r *Result) place(start *Node, into *Group, outer Task) {
 
 func (p *placer) walk(n *Node, e entry) {
 	for ; n != nil && !n.placed; n = n.continuation() {
-		n.placed = true
+		if n.placed = true; n.certain {
+			e.guard = nil
+		}
 		switch n.Kind {
 		case Action:
 			p.action(n, e)
 		case Decision:
+			if len(n.Next) > 1 {
+				e.guard = n
+			}
 			for _, branch := range n.Next {
 				p.walk(branch, e)
 			}
@@ -62,7 +70,7 @@ func (p *placer) walk(n *Node, e entry) {
 			for _, path := range n.Next {
 				branch := &Group{}
 				fork.Members = append(fork.Members, branch)
-				p.paths = append(p.paths, entry{path, branch, true, e.onError})
+				p.paths = append(p.paths, entry{path, branch, true, e.onError, e.guard})
 			}
 		default:
 		}
@@ -70,10 +78,7 @@ func (p *placer) walk(n *Node, e entry) {
 }
 
 func (p *placer) action(n *Node, e entry) {
-	task := Task{
-		OnError:     p.outer.OnError || e.onError,
-		Conditional: p.outer.Conditional || !e.onError && !n.certain,
-	}
+	task := Task{OnError: p.outer.OnError || e.onError, Guard: cmp.Or(e.guard, p.outer.Guard)}
 	if n.Sub != nil {
 		p.place(n.Sub, e.group, task)
 	}
@@ -84,7 +89,7 @@ func (p *placer) action(n *Node, e entry) {
 		p.Tasks[n.Task] = task
 		e.group.Members = append(e.group.Members, &Group{Task: n.Task})
 	}
-	handler := entry{n.Error, e.group, e.inFork, true}
+	handler := entry{n.Error, e.group, e.inFork, true, e.guard}
 	if e.inFork {
 		p.forkErrors = append(p.forkErrors, handler)
 	} else {

@@ -1,0 +1,266 @@
+package oozie
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/oozie/internal/el"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
+	"github.com/yarndoc/yarndoc/oozie/internal/release"
+)
+
+// Hadoop's keys for a MapReduce job.
+const (
+	keyQueue     = "mapreduce.job.queuename"
+	keyPriority  = "mapreduce.job.priority"
+	keyAMMemory  = "yarn.app.mapreduce.am.resource.mb"
+	keyAMVCores  = "yarn.app.mapreduce.am.resource.cpu-vcores"
+	keyAMOpts    = "yarn.app.mapreduce.am.command-opts"
+	keyMapMemory = "mapreduce.map.memory.mb"
+	keyMapVCores = "mapreduce.map.cpu.vcores"
+	keyMapOpts   = "mapreduce.map.java.opts"
+	keyChildOpts = "mapred.child.java.opts"
+	keyUber      = "mapreduce.job.ubertask.enable"
+
+	prefix = job.LauncherPrefix
+)
+
+// fallbacks are the defaults of oozie.launcher.override.*: the keys from which
+// Oozie 5 fills a launcher setting that is not set.
+var fallbacks = map[string]string{
+	"memory.mb": keyAMMemory + "," + keyMapMemory,
+	"vcores":    keyAMVCores + "," + keyMapVCores,
+	"queue":     keyQueue,
+	"priority":  keyPriority,
+	"javaopts":  keyAMOpts + "," + keyMapOpts + "," + keyChildOpts,
+}
+
+func (p *planner) fallbackKeys(setting string) []string {
+	if !isTrue(p.setting(prefix+"override", "true")) {
+		return nil
+	}
+	keys := strings.Split(p.setting(prefix+"override."+setting, fallbacks[setting]).Value, ",")
+	for i, key := range keys {
+		keys[i] = job.Canonical(strings.TrimSpace(key))
+	}
+	return keys
+}
+
+// native reads an Oozie 5 launcher setting: its own key from the last source
+// that has it, else a fallback key from the first that has one, else the server's default.
+func (p *planner) native(c conf, setting, standIn string) text {
+	t, ok := c.get(prefix + setting)
+	if ok {
+		return t
+	}
+	keys := p.fallbackKeys(setting)
+	for _, source := range c {
+		for _, key := range keys {
+			if s, ok := source.Properties[key]; ok {
+				inherited := doubt(textOf(s), t)
+				inherited.How = "inherited from " + s.Key
+				return inherited
+			}
+		}
+	}
+	server := doubt(p.setting(prefix+"default."+setting, standIn), t)
+	if server.Origin.File == "" {
+		server.Key = prefix + setting
+	}
+	return server
+}
+
+var heapOption = regexp.MustCompile(`(-X?m[sx]:?|-XX:(Min|Max)HeapSize=)[0-9]`)
+
+// amLauncher sizes an Oozie 5 launcher.
+func (p *planner) amLauncher(a *job.Action, c conf) Launcher {
+	var l Launcher
+	l.AM.MemoryMB = l.read(p.native(c, "memory.mb", "2048"), 2048, true)
+	l.AM.VCores = l.read(p.native(c, "vcores", "1"), 1, true)
+	l.Priority = l.read(p.native(c, "priority", "0"), 0, false)
+	l.Queue = name(p.native(c, "queue", "default"), "default")
+
+	var options text
+	if own := javaOptions(a); own != nil {
+		options = joined(own...)
+	} else {
+		options = joined(c.or(text{}, "yarn.app.mapreduce.am.admin-command-opts"), p.native(c, "javaopts", ""))
+	}
+	l.AM.HeapMB = heap(options)
+	if release.DefaultHeap.In(p.version) && !heapOption.MatchString(options.Value) {
+		l.AM.HeapMB = doubt(as(l.AM.MemoryMB, l.AM.MemoryMB.Value*8/10), options)
+		l.AM.HeapMB.Key, l.AM.HeapMB.How = prefix+"javaopts", strconv.FormatInt(l.AM.MemoryMB.Value, 10)+" × 0.8"
+	}
+	return l
+}
+
+// read reads a number that Oozie reads too, and notes if that makes the action fail.
+func (l *Launcher) read(t text, standIn int64, positive bool) Value[int64] {
+	n, err := hadoopconf.ParseInt(t.Value, 32)
+	if err == nil && (n > 0 || !positive) {
+		return as(t, n)
+	}
+	if refused := t; t.Certainty == Known && l.Refused == nil {
+		if refused.How = "it must be above 0"; err != nil {
+			refused.How = "it is " + err.Error()
+		}
+		l.Refused = &refused
+	}
+	t.Certainty = Unknown
+	return as(t, standIn)
+}
+
+func javaOptions(a *job.Action) []text {
+	var lists []text
+	for _, s := range slices.Concat(a.Parts["java-opt"], a.Parts["java-opts"]) {
+		lists = append(lists, textOf(s))
+	}
+	return lists
+}
+
+// oldSpellings takes a current Hadoop key to its deprecated one.
+var oldSpellings = func() map[string]string {
+	old := map[string]string{}
+	for deprecated, current := range job.Aliases {
+		old[current] = deprecated
+	}
+	return old
+}()
+
+// prefixed reads a Hadoop key as an Oozie 4 launcher has it.
+func (p *planner) prefixed(c conf, key, fallback string) text {
+	server := p.setting(key, fallback)
+	if server.Origin.File == "" {
+		server.Key = prefix + key
+	}
+	if old, ok := oldSpellings[key]; ok {
+		return c.or(server, prefix+key, prefix+old)
+	}
+	return c.or(server, prefix+key)
+}
+
+// jobPriorities are the numbers that YARNRunner gives MapReduce's named priorities.
+var jobPriorities = map[string]int64{"VERY_HIGH": 5, "HIGH": 4, "NORMAL": 3, "LOW": 2, "VERY_LOW": 1}
+
+// mapLauncher sizes an Oozie 4 launcher, which is a MapReduce job of one map.
+func (p *planner) mapLauncher(a *job.Action, c conf) Launcher {
+	var l Launcher
+	l.Queue = name(c.or(p.setting(keyQueue, "default"), prefix+oldSpellings[keyQueue], keyQueue), "default")
+	if _, own := c.get(prefix + oldSpellings[keyQueue]); !own && l.Queue.Origin.File != "" {
+		l.Queue.How = "inherited from " + l.Queue.Key
+	}
+	priority := p.prefixed(c, keyPriority, "0")
+	if l.Priority = number(priority, 0); jobPriorities[priority.Value] > 0 {
+		l.Priority = as(priority, jobPriorities[priority.Value])
+	}
+	if !p.cluster.Hadoop().AtLeast(2, 8, 0) {
+		l.Priority.Value = 0
+	}
+	l.AM = Container{
+		MemoryMB: l.read(p.prefixed(c, keyAMMemory, "1536"), 1536, false),
+		VCores:   l.read(p.prefixed(c, keyAMVCores, "1"), 1, false),
+		HeapMB:   heap(p.prefixed(c, keyAMOpts, "-Xmx1024m")),
+	}
+	options := joined(append([]text{p.prefixed(c, keyChildOpts, p.childOptions()), p.prefixed(c, keyMapOpts, "")}, javaOptions(a)...)...)
+	task := Container{
+		MemoryMB: l.read(p.prefixed(c, keyMapMemory, "1024"), 1024, false),
+		VCores:   l.read(p.prefixed(c, keyMapVCores, "1"), 1, false),
+		HeapMB:   heap(options),
+	}
+	uber := p.uber(a, c)
+	if l.Uber = uber.Value; l.Uber {
+		l.AM.MemoryMB = uberSize(task.MemoryMB, l.AM.MemoryMB, 4096)
+		l.AM.HeapMB = uberSize(task.HeapMB, l.AM.HeapMB, 3584)
+	}
+	l.AM.MemoryMB = doubt(l.AM.MemoryMB, uber)
+	// The MapReduce AM has the last word, and does not run a map that has more vcores than itself.
+	if !l.Uber || task.VCores.Value > l.AM.VCores.Value {
+		task.MemoryMB = taskMemory(task.MemoryMB, task.HeapMB)
+		l.Map = &task
+	}
+	return l
+}
+
+// childOptions is the default of mapred.child.java.opts.
+func (p *planner) childOptions() string {
+	if p.cluster.Hadoop().AtLeast(3, 0, 0) {
+		return ""
+	}
+	return "-Xmx200m"
+}
+
+// taskMemory resolves Hadoop 3's size of -1, which follows from the heap.
+func taskMemory(memory, heapMB Value[int64]) Value[int64] {
+	switch {
+	case memory.Value > 0:
+		return memory
+	case heapMB.Value <= 0:
+		return doubt(as(memory, int64(1024)), heapMB)
+	}
+	memory = doubt(as(heapMB, (heapMB.Value*10+7)/8), memory)
+	memory.How = fmt.Sprintf("-Xmx%dm / 0.8", heapMB.Value)
+	return memory
+}
+
+// uberSize is the memory or the heap of an AM that also runs the map.
+func uberSize(task, am Value[int64], ceiling int64) Value[int64] {
+	larger := am
+	if task.Value > am.Value {
+		larger = task
+	}
+	v := doubt(doubt(as(larger, larger.Value+512), task), am)
+	v.How = fmt.Sprintf("max(%d, %d) + 512, uber", task.Value, am.Value)
+	if larger.Value < 4096 && v.Value > ceiling {
+		v.Value, v.How = ceiling, fmt.Sprintf("%s, cut to %d", v.How, ceiling)
+	}
+	return v
+}
+
+// uber reports whether Oozie 4 runs an action inside its launcher's AM.
+func (p *planner) uber(a *job.Action, c conf) Value[bool] {
+	usual, shell := strconv.FormatBool(release.UberByDefault.In(p.version)), ""
+	if a.Type == "shell" && release.UberByDefault.In(p.version) {
+		shell = "false"
+	}
+	site := p.setting("oozie.action."+a.Type+".launcher."+keyUber, shell)
+	if site.Value == "" {
+		site = p.setting("oozie.action.launcher."+keyUber, usual)
+	}
+	if !isTrue(site) {
+		// False writes nothing, so the server's mapred-site.xml decides.
+		site = doubt(p.setting(keyUber, "false"), site)
+	}
+	on := c.or(site, prefix+keyUber)
+	mapEnv := p.prefixed(c, "mapreduce.map.env", "")
+	if mapEnv.Value == "" {
+		mapEnv = p.prefixed(c, "mapred.child.env", "")
+	}
+	return as(on, isTrue(on) &&
+		!isTrue(p.prefixed(c, "mapreduce.job.classloader", "false")) &&
+		!isTrue(p.prefixed(c, "mapreduce.job.user.classpath.first", "false")) &&
+		!conflicts(mapEnv.Value, p.prefixed(c, "yarn.app.mapreduce.am.env", "").Value))
+}
+
+// conflicts reports whether the map's environment gives a variable a value that the AM's does not.
+func conflicts(mapEnv, amEnv string) bool {
+	if mapEnv == "" || amEnv == "" || !el.Known(mapEnv+amEnv) {
+		return false
+	}
+	pair := func(entry string) (string, string) {
+		key, value, _ := strings.Cut(entry, "=")
+		return strings.TrimSpace(key), strings.TrimSpace(value)
+	}
+	am := map[string][]string{}
+	for entry := range strings.SplitSeq(amEnv, ",") {
+		key, value := pair(entry)
+		am[key] = append(am[key], value)
+	}
+	return slices.ContainsFunc(strings.Split(mapEnv, ","), func(entry string) bool {
+		key, value := pair(entry)
+		return am[key] != nil && !slices.Contains(am[key], value)
+	})
+}

@@ -1,0 +1,222 @@
+package oozie
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/oozie/internal/el"
+	"github.com/yarndoc/yarndoc/oozie/internal/flow"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
+	"github.com/yarndoc/yarndoc/oozie/internal/release"
+)
+
+// planner sizes one app's actions on one cluster.
+type planner struct {
+	*Plan
+	cluster *cluster.Cluster
+	version cluster.Version
+	overlay job.Properties
+
+	server     map[string]text // the cluster's settings, as far as they were asked for
+	actionConf map[string]job.Properties
+	merged     map[*job.Shared]job.Properties
+	gaps       map[[2]string]bool
+	ignored    map[ignoredPlace]int
+	siteKeys   []job.Setting
+}
+
+// Plan works out what a run asks of the cluster. The overlay, which may be nil,
+// holds properties to treat as the last in every action's <configuration>.
+// It is safe for concurrent use.
+func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
+	p := &planner{
+		Plan: &Plan{App: a, Together: &Group{}}, cluster: c, version: c.Oozie().Version, overlay: job.Properties{},
+		server: map[string]text{}, actionConf: map[string]job.Properties{}, merged: map[*job.Shared]job.Properties{},
+		gaps: map[[2]string]bool{}, ignored: map[ignoredPlace]int{},
+	}
+	if a.run == nil {
+		return p.Plan
+	}
+	p.Since = since(a.run)
+	for key, value := range overlay {
+		at := finding.Origin{Source: finding.FromFlag, Note: "proposed"}
+		p.overlay[job.Canonical(key)] = job.Setting{Key: key, Value: value, Origin: at, KeyOrigin: at}
+	}
+	for _, gap := range a.run.Gaps {
+		p.gap(Gap{GapKind(gap.Kind), gap.Name, gap.Reason, gap.Origin})
+	}
+	noteMissing(p, a.Concurrency, a.Origin)
+	byTask := make([]*Action, len(a.run.Actions)+1)
+	for i, action := range a.run.Actions {
+		if task, reached := a.run.Flow.Tasks[i+1]; reached {
+			byTask[i+1] = p.action(action, task)
+		}
+	}
+	p.arrange(a.run.Flow, byTask)
+	return p.Plan
+}
+
+func since(run *job.App) cluster.Version {
+	oldest := release.V40
+	for _, j := range run.Workflows {
+		if strings.HasSuffix(j.Root.Namespace, ":1.0") {
+			oldest = release.V50
+		}
+	}
+	return cluster.Version(oldest)
+}
+
+func (p *planner) action(from *job.Action, task flow.Task) *Action {
+	a := &Action{Name: from.Name, Type: from.Type, Path: from.Path, Workflow: from.Workflow, Origin: from.Origin, OnError: task.OnError}
+	if task.Guard != nil {
+		a.Conditional, a.Guard = true, task.Guard.Origin
+	}
+	c := p.conf(from)
+	if release.LauncherIsAM.In(p.version) {
+		a.Launcher = p.amLauncher(from, c)
+	} else {
+		a.Launcher = p.mapLauncher(from, c)
+	}
+	p.noteIgnored(from, c, a.Launcher)
+	p.child(a, from, c)
+	containers := []*Container{&a.Launcher.AM, a.Launcher.Map}
+	noteMissing(p, a.Launcher.Queue, a.Origin)
+	if a.Child != nil {
+		containers = append(containers, &a.Child.AM, &a.Child.Task)
+		noteMissing(p, a.Child.Queue, a.Origin)
+	}
+	for _, size := range containers {
+		if size != nil {
+			noteMissing(p, size.MemoryMB, a.Origin)
+			noteMissing(p, size.VCores, a.Origin)
+		}
+	}
+	return a
+}
+
+// conf lists an action's sources: action-conf, each job-xml, and the inline
+// configuration that Oozie flattens at submission.
+func (p *planner) conf(a *job.Action) conf {
+	first, second := a.JobXMLs, a.GlobalJobXMLs
+	if release.OwnJobXMLWins.In(p.version) {
+		first, second = second, first
+	}
+	inline, ok := p.merged[a.Shared]
+	if !ok {
+		inline = job.Properties{}
+		if release.DefaultsReachActions.In(p.version) {
+			maps.Copy(inline, a.Defaults)
+		}
+		if release.GlobalReachesSubWorkflows.In(p.version) {
+			maps.Copy(inline, a.Inherited)
+		}
+		maps.Copy(inline, a.Global)
+		p.merged[a.Shared] = inline
+	}
+	if len(a.Inline)+len(p.overlay) > 0 {
+		inline = maps.Clone(inline)
+		maps.Copy(inline, a.Inline)
+		maps.Copy(inline, p.overlay)
+	}
+	return slices.Concat(conf{{Properties: p.defaultsFor(a.Type)}}, first, second, conf{{Properties: inline}})
+}
+
+func (p *planner) defaultsFor(actionType string) job.Properties {
+	props, ok := p.actionConf[actionType]
+	if !ok {
+		props = job.Properties{}
+		for _, s := range p.cluster.OozieActionConf(actionType) {
+			props[job.Canonical(s.Key)] = job.Setting{Key: s.Key, Value: serverValue(s), Origin: s.Origin, KeyOrigin: s.Origin}
+		}
+		p.actionConf[actionType] = props
+	}
+	return props
+}
+
+func serverValue(s cluster.Setting) string {
+	if s.Unknown {
+		return el.Hole(s.Key)
+	}
+	return strings.TrimSpace(s.Value)
+}
+
+// setting returns one of the Oozie server's settings, its own or Hadoop's.
+func (p *planner) setting(key, fallback string) text {
+	t, ok := p.server[key]
+	if !ok {
+		get, product := p.cluster.Get, "Hadoop"
+		if strings.HasPrefix(key, "oozie.") {
+			get, product = p.cluster.OozieSite, "Oozie "+p.version.String()[:1]
+		}
+		s, set := get(key)
+		if t = byDefault(product, key, fallback); set {
+			t.Value, t.Origin = strings.TrimSpace(s.Value), s.Origin
+		}
+		if s.Unknown {
+			t.Certainty = Unknown
+		}
+		p.server[key] = t
+	}
+	return t
+}
+
+func (p *planner) gap(g Gap) {
+	if key := [2]string{string(g.Kind), g.Name}; !p.gaps[key] {
+		p.gaps[key] = true
+		p.Gaps = append(p.Gaps, g)
+	}
+}
+
+func noteMissing[T any](p *planner, v Value[T], user finding.Origin) {
+	for _, missing := range v.Missing {
+		if strings.HasSuffix(missing, ")") || p.gaps[[2]string{string(GapJobXML), missing}] {
+			continue
+		}
+		if v.Origin.File != "" {
+			user = v.Origin
+		}
+		p.gap(Gap{Kind: GapVariable, Name: missing, Origin: user})
+	}
+}
+
+// arrange puts the sized actions in the order and the groups that flow found.
+func (p *planner) arrange(r *flow.Result, byTask []*Action) {
+	p.Together = group(r.Tree, byTask)
+	for _, step := range r.Steps {
+		p.Steps = append(p.Steps, Step{byTask[step.Task], step.After})
+	}
+	for _, c := range r.Choices {
+		p.Choices = append(p.Choices, Choice{c.Decision.Name, c.To.Name, c.Decision.Origin})
+	}
+	inRun := make([]bool, len(byTask))
+	for task, a := range byTask {
+		if a == nil {
+			continue
+		}
+		p.Actions = append(p.Actions, a)
+		var run []*Action
+		for t := task; t != 0 && !inRun[t] && strings.HasPrefix(a.Type, "hive") && byTask[t].Type == a.Type; t = r.Tasks[t].Then {
+			run, inRun[t] = append(run, byTask[t]), true
+		}
+		if len(run) > 1 {
+			p.HiveRuns = append(p.HiveRuns, run)
+		}
+	}
+}
+
+func group(from *flow.Group, byTask []*Action) *Group {
+	if from.Task != 0 {
+		return &Group{Kind: Leaf, Action: byTask[from.Task]}
+	}
+	g := &Group{}
+	if from.Fork != nil {
+		g.Kind, g.Name, g.Origin = All, from.Fork.Name, from.Fork.Origin
+	}
+	for _, m := range from.Members {
+		g.Members = append(g.Members, group(m, byTask))
+	}
+	return g
+}

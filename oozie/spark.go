@@ -1,0 +1,144 @@
+package oozie
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/oozie/internal/el"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
+)
+
+// sparkFlags takes spark-submit's options to the properties that they beat.
+var sparkFlags = map[string]string{
+	"--queue": "spark.yarn.queue", "--master": "spark.master", "--deploy-mode": "spark.submit.deployMode",
+	"--driver-memory": "spark.driver.memory", "--driver-cores": "spark.driver.cores",
+	"--executor-memory": "spark.executor.memory", "--executor-cores": "spark.executor.cores",
+	"--num-executors": "spark.executor.instances",
+}
+
+// sparkOptions is what <spark-opts> sets.
+type sparkOptions struct {
+	conf
+	// open is unknown if the options hold a variable that may stand for more options.
+	open text
+}
+
+// quotedWords splits at white space outside quotes, and drops the quotes.
+func quotedWords(s string) []string {
+	var quote rune
+	words := strings.FieldsFunc(s, func(r rune) bool {
+		if r == quote {
+			quote = 0
+		} else if quote == 0 && (r == '"' || r == '\'') {
+			quote = r
+		}
+		return quote == 0 && unicode.IsSpace(r)
+	})
+	for i, word := range words {
+		words[i] = unquote.Replace(word)
+	}
+	return words
+}
+
+var unquote = strings.NewReplacer(`"`, "", "'", "")
+
+func readSparkOptions(a *job.Action) sparkOptions {
+	var o sparkOptions
+	var properties, flags []job.Setting
+	for _, element := range [][2]string{{"master", "spark.master"}, {"mode", "spark.submit.deployMode"}} {
+		for _, s := range a.Parts[element[0]] {
+			s.Key = element[1]
+			flags = append(flags, s)
+		}
+	}
+	for _, list := range a.Parts["spark-opts"] {
+		for words := quotedWords(list.Value); len(words) > 0; words = words[1:] {
+			flag, value, joined := strings.Cut(words[0], "=")
+			if !strings.HasPrefix(flag, "-") || !el.Known(flag) {
+				o.open = doubt(o.open, textOf(job.Setting{Value: flag}))
+				continue
+			}
+			if !joined && len(words) > 1 && flag != "--verbose" && flag != "--supervise" {
+				words = words[1:]
+				value = words[0]
+			}
+			if key, ok := sparkFlags[flag]; ok {
+				flags = append(flags, job.Setting{Key: key, Value: value, Origin: list.Origin})
+			} else if flag == "--conf" || flag == "-c" {
+				key, value, _ := strings.Cut(value, "=")
+				o.open = doubt(o.open, textOf(job.Setting{Value: key}))
+				properties = append(properties, job.Setting{Key: key, Value: value, Origin: list.Origin})
+			} else if flag == "--properties-file" {
+				o.open = assumed(o.open)
+			}
+		}
+	}
+	o.conf = conf{}.with(properties).with(flags)
+	return o
+}
+
+// get returns the first of the keys that is set, or else Spark's default.
+func (o sparkOptions) get(usual string, keys ...string) text {
+	return o.or(doubt(byDefault("Spark", keys[0], usual), o.open), keys...)
+}
+
+func sparkSize(t text, standIn int64) Value[int64] {
+	mb, ok := megabytes(t.Value, 1<<20)
+	if !ok {
+		mb, t.Certainty = standIn, Unknown
+	}
+	return as(t, mb)
+}
+
+// container sizes the AM, the driver or an executor, whose keys start with role.
+func (o sparkOptions) container(role string, usualMB int64) Container {
+	memory := sparkSize(o.get(fmt.Sprint(usualMB), role+".memory"), usualMB)
+	factor, err := hadoopconf.ParseFloat(o.get("0.1", role+".memoryOverheadFactor").Value, 64)
+	if err != nil || !(factor >= 0 && factor < 100) {
+		factor = 0.1
+	}
+	least := max(int64(float64(memory.Value)*factor), 384)
+	oldKey := "spark.yarn." + strings.TrimPrefix(role, "spark.") + ".memoryOverhead"
+	overhead := sparkSize(o.get(fmt.Sprint(least), role+".memoryOverhead", oldKey), least)
+	total := doubt(as(memory, memory.Value+overhead.Value), overhead)
+	if total.How = fmt.Sprintf("%d + %d overhead", memory.Value, overhead.Value); total.Origin.File == "" && overhead.Origin.File != "" {
+		total.Origin, total.Key = overhead.Origin, overhead.Key
+	}
+	return Container{MemoryMB: total, VCores: number(o.get("1", role+".cores"), 1)}
+}
+
+func (p *planner) spark(a *Action, from *job.Action) {
+	o := readSparkOptions(from)
+	master, mode := o.get("", "spark.master"), o.get("client", "spark.submit.deployMode")
+	switch a.Why = "Spark runs on YARN"; {
+	case master.Value == "yarn-cluster" || master.Value == "yarn-client":
+		mode = as(master, strings.TrimPrefix(master.Value, "yarn-"))
+	case master.Value == "yarn":
+	case strings.HasPrefix(master.Value, "local"):
+		a.never("Spark runs inside the launcher")
+		return
+	case el.Known(master.Value) || strings.Contains(master.Value, "://"):
+		a.never("Spark's master is not YARN")
+		return
+	default:
+		a.Submits, a.Why, mode = Maybe, "Spark's master is not known", doubt(mode, master)
+	}
+	a.Child = &Child{
+		Engine: Value[Engine]{Value: Spark}, User: p.App.User, ClientMode: mode.Value == "client",
+		Queue: name(o.get("default", "spark.yarn.queue"), "default"),
+		Task:  o.container("spark.executor", 1024),
+		Tasks: number(o.get("2", "spark.executor.instances"), 2),
+	}
+	if isTrue(o.get("false", "spark.dynamicAllocation.enabled")) {
+		a.Child.Tasks = assumed(a.Child.Tasks)
+	}
+	if a.Child.ClientMode {
+		a.Child.AM = o.container("spark.yarn.am", 512)
+	} else {
+		a.Child.AM = o.container("spark.driver", 1024)
+		a.Waits = !strings.EqualFold(o.get("true", "spark.yarn.submit.waitAppCompletion").Value, "false")
+	}
+	a.Child.AM.MemoryMB = doubt(a.Child.AM.MemoryMB, mode)
+}
