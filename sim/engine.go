@@ -47,6 +47,10 @@ type engine struct {
 	orphans []*master
 
 	lastChange, firstRelease, barren int
+
+	// tracer is nil unless the run is traced.
+	tracer       *tracer
+	endedEntries int
 }
 
 // plan tracks an entry of the workload until it can be submitted.
@@ -82,6 +86,7 @@ func (e *engine) planEntry(entry, second int) {
 
 // entryEnded lets the entries that come after one go ahead.
 func (e *engine) entryEnded(entry int) {
+	e.endedEntries++
 	for _, next := range e.plans[entry].dependents {
 		if e.plans[next].unmet--; e.plans[next].unmet == 0 {
 			app := &e.workload.Apps[next]
@@ -122,6 +127,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 			return "", nil
 		}
 		if until := e.workload.Until; until > 0 && next > until {
+			e.tracer.hold(until)
 			e.world.Now = until
 			return fmt.Sprintf("the time limit of %d s was reached", until), nil
 		}
@@ -130,7 +136,9 @@ func (e *engine) play(ctx context.Context) (string, error) {
 		} else if e.barren++; e.barren > maxBarrenSeconds {
 			return "containers keep changing hands, but no task ends", nil
 		}
-		e.world.Now = max(next, e.world.Now+1)
+		next = max(next, e.world.Now+1)
+		e.tracer.hold(next)
+		e.world.Now = next
 	}
 }
 
@@ -153,6 +161,7 @@ func (e *engine) second() {
 	slices.SortFunc(due, func(a, b *master) int { return a.app.ID - b.app.ID })
 	for _, m := range slices.Compact(due) {
 		m.step()
+		e.tracer.touch(m)
 	}
 	e.calendar.close()
 }
@@ -188,6 +197,7 @@ func (e *engine) wake(m *master, second int) {
 func (e *engine) Granted(c *yarn.Container) {
 	m := e.masters[c.App.ID-1]
 	e.lastChange = e.world.Now
+	e.tracer.charge(c.App, c.Size.MemoryMB)
 	if !c.IsAM() {
 		m.arrived = append(m.arrived, c)
 	}
@@ -199,6 +209,8 @@ func (e *engine) Ended(c *yarn.Container, why yarn.Exit) {
 	m := e.masters[c.App.ID-1]
 	e.lastChange = e.world.Now
 	e.firstRelease = min(e.firstRelease, e.world.Now)
+	m.area += c.Size.MemoryMB * int64(e.world.Now-c.Start)
+	e.tracer.charge(c.App, -c.Size.MemoryMB)
 	if why == yarn.Preempted {
 		m.preempted++
 	}

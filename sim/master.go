@@ -38,6 +38,8 @@ type master struct {
 	start, firstGrant, finish    int
 	containerSize                yarn.Resource
 	granted, preempted, attempts int
+	// area is the MB-seconds of the containers that have ended.
+	area int64
 }
 
 func newApp(spec *App) yarn.App {
@@ -86,6 +88,9 @@ func newProgram(m *master) program {
 			return &waiter{c}
 		}
 	}
+	if m.spec.Dynamic != nil {
+		return &elastic{master: m}
+	}
 	if m.spec.Child != nil {
 		return &launcher{containers: c, readyAt: None}
 	}
@@ -95,6 +100,7 @@ func newProgram(m *master) program {
 func (m *master) newAttempt() {
 	m.registered, m.closing, m.arrived = false, false, nil
 	m.attempts++
+	m.engine.tracer.touch(m)
 	m.engine.sched.AddAttempt(&m.app)
 	m.ask(yarn.AMPriority, m.app.AMSize, 1)
 }

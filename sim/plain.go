@@ -10,21 +10,25 @@ import (
 const taskPriority = 20
 
 type task struct {
-	container *yarn.Container
-	endsAt    int
+	container        *yarn.Container
+	endsAt, duration int
 }
 
 // containers keeps an AM supplied with its App's containers.
 type containers struct {
 	*master
-	// running is in order of arrival, and so of ending.
+	// running is in order of ending.
 	running     []task
 	total, done int
 	lost        bool
+	// started counts the Durations handed out, and again holds those that were lost.
+	started int
+	again   []int
 }
 
 func (c *containers) start() {
-	c.running, c.lost = nil, false
+	c.forget(func(task) bool { return true })
+	c.lost = false
 	c.request(len(c.arrived))
 }
 
@@ -44,17 +48,33 @@ func (c *containers) request(held int) {
 // take notes the containers that arrived, and asks again for those lost.
 func (c *containers) take(arrived []*yarn.Container) {
 	for _, container := range arrived {
-		c.running = append(c.running, task{container, c.now() + c.spec.Duration})
+		if len(c.spec.Durations) == 0 {
+			c.running = append(c.running, task{container: container, endsAt: c.now() + c.spec.Duration})
+			continue
+		}
+		d := nextDuration(c.spec.Durations, &c.started, &c.again)
+		at, _ := slices.BinarySearchFunc(c.running, c.now()+d+1, func(t task, end int) int { return t.endsAt - end })
+		c.running = slices.Insert(c.running, at, task{container, c.now() + d, d})
 	}
 	if !c.lost {
 		return
 	}
 	c.lost = false
 	before := len(c.running)
-	c.running = slices.DeleteFunc(c.running, func(t task) bool { return t.container.Released })
+	c.forget(func(t task) bool { return t.container.Released })
 	if len(c.running) < before {
 		c.request(len(c.running))
 	}
+}
+
+// forget drops the tasks that must run again.
+func (c *containers) forget(lost func(task) bool) {
+	c.running = slices.DeleteFunc(c.running, func(t task) bool {
+		if lost(t) && len(c.spec.Durations) > 0 {
+			c.again = append(c.again, t.duration)
+		}
+		return lost(t)
+	})
 }
 
 func (c *containers) ended(_ *yarn.Container, why yarn.Exit) {

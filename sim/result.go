@@ -68,6 +68,8 @@ type AppResult struct {
 	// scheduler took back.
 	Granted, Preempted int
 	Attempts           int
+	// MemorySeconds is the MB-seconds of all its containers.
+	MemorySeconds int64
 	// Held is what the application still holds at the end.
 	Held cluster.Resource
 	// Refusal is set if YARN rejected the application or one of its requests.

@@ -41,6 +41,9 @@ func (w Workload) validate(nodes int) error {
 			if err := a.validate(); err != nil {
 				return fmt.Errorf("application %q: %w", a.Name, err)
 			}
+			if a.Dynamic != nil {
+				total += a.Dynamic.tasks()
+			}
 			if total += a.containerCount(); total > maxContainers {
 				return fmt.Errorf("the workload has more than the limit of %d containers", maxContainers)
 			}
@@ -61,10 +64,12 @@ func (w Workload) validate(nodes int) error {
 
 func (a *App) validate() error {
 	switch {
-	case !isTime(a.At) || !isTime(a.Delay) || !isTime(a.Duration) || !isTime(a.ChildAfter):
+	case !isTime(a.At) || !isTime(a.Delay) || !isTime(a.Duration) || !isTime(a.ChildAfter) || !areTimes(a.Durations):
 		return errors.New("a time is negative or over 100 years")
 	case a.Containers < 0 || a.Containers > maxContainers:
 		return fmt.Errorf("%d is no number of containers", a.Containers)
+	case a.Dynamic != nil:
+		return a.Dynamic.validate()
 	}
 	return nil
 }

@@ -38,6 +38,11 @@ type App struct {
 	ContainerSize cluster.Resource
 	// Duration is how long each container runs or, with none, the AM itself.
 	Duration int
+	// Durations, if not empty, replaces Duration: the containers take these in
+	// turn, repeated if there are too few.
+	Durations []int
+	// Dynamic, if set, lets the number of containers follow a backlog of tasks.
+	Dynamic *Dynamic
 
 	// MapReduce, if set, is what the AM runs in place of plain containers.
 	MapReduce *MapReduce
