@@ -86,7 +86,7 @@ func number(t text, standIn int64) Value[int64] {
 
 // name reads a setting as a queue's or a user's name.
 func name(t text, standIn string) text {
-	if t.Value = hadoopconf.Trim(t.Value); t.Value == "" || !el.Known(t.Value) {
+	if t.Value = el.Trim(t.Value); t.Value == "" || !el.Known(t.Value) {
 		t.Value = standIn
 	}
 	return t

@@ -84,3 +84,6 @@ func Bound(s string) string {
 	}
 	return s
 }
+
+// Trim removes white space from both ends. Java's trim would take holes' marks too.
+func Trim(s string) string { return strings.Trim(s, " \t\r\n\f") }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
@@ -95,7 +94,7 @@ func Text(e *source.Element) string {
 	if e == nil {
 		return ""
 	}
-	return hadoopconf.Trim(e.Text)
+	return el.Trim(e.Text)
 }
 
 // Property implements el.Env.
@@ -121,7 +120,7 @@ func (j *Job) Function(name string, _ []string) (any, bool) {
 }
 
 // Eval returns a text with its EL evaluated, trimmed.
-func (j *Job) Eval(text string) string { return hadoopconf.Trim(el.Eval(hadoopconf.Trim(text), j)) }
+func (j *Job) Eval(text string) string { return el.Trim(el.Eval(el.Trim(text), j)) }
 
 // Setting evaluates an element's text; nil gives the zero Setting. A text that
 // is one variable has that variable's place, which is the line to change.

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
@@ -30,14 +29,14 @@ func PropertiesOf(f *tree.File) Properties {
 		for _, e := range f.Props.Entries {
 			// Properties reach the server as XML, where an empty value is dropped.
 			if delete(props, e.Key); e.Value != "" {
-				props[e.Key] = Setting{e.Key, hadoopconf.Trim(e.Value), e.ValueOrigin, e.Origin}
+				props[e.Key] = Setting{e.Key, el.Trim(e.Value), e.ValueOrigin, e.Origin}
 			}
 		}
 		return props
 	}
 	for name, value := range pairs(f.Doc.Root) {
-		key := hadoopconf.Trim(name.Text)
-		props[key] = Setting{key, hadoopconf.Trim(value.Text), value.TextOrigin(), name.TextOrigin()}
+		key := el.Trim(name.Text)
+		props[key] = Setting{key, el.Trim(value.Text), value.TextOrigin(), name.TextOrigin()}
 	}
 	return props
 }
@@ -74,7 +73,7 @@ func (s *Scope) Lookup(name string) (Setting, bool) {
 		return v, true
 	}
 	if value := s.parameters[name]; value != nil {
-		return Setting{Key: name, Value: hadoopconf.Trim(value.Text), Origin: value.TextOrigin()}, true
+		return Setting{Key: name, Value: el.Trim(value.Text), Origin: value.TextOrigin()}, true
 	}
 	return Setting{}, false
 }
