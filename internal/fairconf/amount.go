@@ -1,0 +1,178 @@
+package fairconf
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+)
+
+// Amount is a size in the allocation file: fixed, or a part of the cluster.
+type Amount struct {
+	Fixed cluster.Resource
+	// With Relative, Memory and VCores are fractions of the cluster.
+	Relative       bool
+	Memory, VCores float64
+}
+
+var unlimited = cluster.Resource{MemoryMB: Unlimited, VCores: Unlimited}
+
+// Of is the size on a cluster of this total.
+func (a Amount) Of(total cluster.Resource) cluster.Resource {
+	if !a.Relative {
+		return a.Fixed
+	}
+	return cluster.Resource{
+		MemoryMB: int64(min(float64(total.MemoryMB)*a.Memory, Unlimited)),
+		VCores:   int64(min(float64(total.VCores)*a.VCores, Unlimited)),
+	}
+}
+
+// parseAmount reads any syntax that the release has. A resource that the
+// name=value syntax leaves out is missing; others are the custom resource types.
+func (p profile) parseAmount(text string, missing int64, others []string) (Amount, error) {
+	switch lower := strings.ToLower(text); {
+	case p.namedResources && strings.Contains(text, "="):
+		return parseNamed(text, missing, others)
+	case p.percentages && strings.Contains(text, "%"):
+		return p.parsePercentages(lower)
+	default:
+		return p.parseFixed(lower)
+	}
+}
+
+// Before 3.3 a number is searched for anywhere; from then on it must open its part.
+var (
+	wholeAnywhere   = regexp.MustCompile(`(\d+)\s*(mb|vcores)`)
+	numberAnywhere  = regexp.MustCompile(`(\d+)(?:\.\d*)?\s*(mb|vcores)`)
+	numberFirst     = regexp.MustCompile(`^(\d+)(?:\.\d*)?\s*(mb|vcores)`)
+	numberAndWord   = regexp.MustCompile(`-?\d+(?:\.\d*)?\s*[a-z]+\s*`)
+	percentAnywhere = regexp.MustCompile(`(\d+(?:\.\d*)?)\s*%\s*(memory|cpu|)`)
+	percentAlone    = regexp.MustCompile(`^(\d+(?:\.\d*)?)\s*%\s*(memory|cpu|)$`)
+)
+
+// search returns the number that comes before unit.
+func search(pattern *regexp.Regexp, text, unit string) (string, bool) {
+	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
+		if m[2] == unit {
+			return m[1], true
+		}
+	}
+	return "", false
+}
+
+// part is the first of the parts that mentions unit.
+func part(parts []string, unit string) string {
+	if at := slices.IndexFunc(parts, func(s string) bool { return strings.Contains(s, unit) }); at >= 0 {
+		return hadoopconf.Trim(parts[at])
+	}
+	return ""
+}
+
+// split is Java's String.split, which drops empty parts at the end.
+func split(text, separator string) []string {
+	return strings.Split(strings.TrimRight(text, separator), separator)
+}
+
+func (p profile) parseFixed(text string) (Amount, error) {
+	parts := split(text, ",")
+	if len(parts) != 2 {
+		parts = numberAndWord.FindAllString(text, -1)
+	}
+	var sizes [2]int64
+	for i, unit := range []string{"mb", "vcores"} {
+		pattern, within := wholeAnywhere, text
+		switch {
+		case p.strictResources:
+			pattern, within = numberFirst, part(parts, unit)
+		case p.fractions:
+			pattern = numberAnywhere
+		}
+		number, ok := search(pattern, within, unit)
+		if !ok || p.strictResources && len(parts) != 2 {
+			return Amount{}, errors.New(`not of the form "10240 mb, 4 vcores"`)
+		}
+		var err error
+		if sizes[i], err = hadoopconf.ParseInt(number, 32); err != nil {
+			return Amount{}, err
+		}
+	}
+	return Amount{Fixed: cluster.Resource{MemoryMB: sizes[0], VCores: sizes[1]}}, nil
+}
+
+func (p profile) parsePercentages(text string) (Amount, error) {
+	parts := split(text, ",")
+	units := []string{"memory", "cpu"}
+	if len(parts) == 1 {
+		units = []string{"", ""}
+	}
+	var fractions [2]float64
+	for i, unit := range units {
+		number, ok := search(percentAnywhere, text, unit)
+		if p.strictResources {
+			number, ok = search(percentAlone, part(parts, unit), unit)
+		} else if m := percentAnywhere.FindStringSubmatch(text); unit == "" && m != nil {
+			number, ok = m[1], true
+		}
+		if !ok {
+			return Amount{}, errors.New(`not of the form "50%" or "50% memory, 25% cpu"`)
+		}
+		fractions[i] = fraction(number)
+	}
+	return Amount{Relative: true, Memory: fractions[0], VCores: fractions[1]}, nil
+}
+
+func fraction(percent string) float64 {
+	f, _ := strconv.ParseFloat(percent, 64) // the patterns admit only numbers
+	return min(f/100, Unlimited)
+}
+
+func parseNamed(text string, missing int64, others []string) (Amount, error) {
+	a := Amount{Fixed: cluster.Resource{MemoryMB: missing, VCores: missing}}
+	if strings.Contains(text, "%") {
+		a = Amount{Relative: true, Memory: 1, VCores: 1}
+	}
+	for _, pair := range split(text, ",") {
+		sides := split(pair, "=")
+		if len(sides) != 2 {
+			return Amount{}, errors.New(`not of the form "memory-mb=10240, vcores=4"`)
+		}
+		name, value := hadoopconf.Trim(sides[0]), hadoopconf.Trim(sides[1])
+		size, share := new(int64), new(float64)
+		switch {
+		case name == "memory-mb":
+			size, share = &a.Fixed.MemoryMB, &a.Memory
+		case name == "vcores":
+			size, share = &a.Fixed.VCores, &a.VCores
+		case !slices.Contains(others, name):
+			return Amount{}, fmt.Errorf("about %q, not memory-mb, vcores or a type in yarn.resource-types", name)
+		}
+		if a.Relative {
+			number, ok := search(percentAlone, value, "")
+			if !ok {
+				return Amount{}, errors.New("a mix of percentages and other values")
+			}
+			*share = fraction(number)
+			continue
+		}
+		n, err := parseDecimal(value, 64)
+		if err != nil || n < 0 {
+			return Amount{}, fmt.Errorf("wrong for %s: that takes a whole number with no unit", name)
+		}
+		*size = min(n, Unlimited)
+	}
+	return a, nil
+}
+
+// parseDecimal is Integer.parseInt or Long.parseLong, which know no hexadecimal.
+func parseDecimal(text string, bits int) (int64, error) {
+	if strings.ContainsAny(text, "xX") {
+		return 0, errors.New("not a whole number")
+	}
+	return hadoopconf.ParseInt(text, bits)
+}
