@@ -1,0 +1,122 @@
+// Package yarnclient reads the HTTP interfaces of YARN's ResourceManager and
+// NodeManagers, of a MapReduce AM, of JobHistory and of Oozie, from Hadoop 2.6
+// to 3.5.
+//
+// It sends only GET, and only for paths that are known to change nothing.
+// Every call has a deadline and a limit on the size of the reply. Credentials
+// go only to the servers that Options names.
+package yarnclient
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const defaultTimeout = 10 * time.Second
+
+// Options says where the servers are and how to be let in. An address may have
+// a path prefix, as behind Knox, and a user and password for Basic auth.
+type Options struct {
+	// ResourceManagers are the members of one HA set, or a single address.
+	ResourceManagers []string
+	// WebProxy is set if the proxy to AMs runs apart from the ResourceManager.
+	WebProxy       string
+	History, Oozie string
+	// TrustedHosts are patterns, such as "*.dc1.example.com", of further hosts
+	// that get credentials. NodeManagers on a secure cluster need one.
+	TrustedHosts []string
+
+	// User is the name for simple auth or, with a Password, for Basic auth.
+	User, Password string
+	// Keytab and Principal replace the ticket cache when a server asks for SPNEGO.
+	Keytab, Principal string
+	// Curl hands SPNEGO to `curl --negotiate`. It is also what happens when the
+	// ticket cache is not a file.
+	Curl bool
+	// CAFile holds further trusted roots; CertFile and KeyFile a client certificate. All are PEM.
+	CAFile, CertFile, KeyFile string
+
+	// Timeout bounds each call, its one retry included. The default is 10 s.
+	Timeout time.Duration
+	// Transport replaces the network.
+	Transport http.RoundTripper
+}
+
+// Client talks to one cluster. It is safe for concurrent use.
+type Client struct {
+	http    *retryablehttp.Client
+	timeout time.Duration
+	rms     []*url.URL
+	// Any of these three may be nil.
+	proxy, history, oozie *url.URL
+
+	mu     sync.Mutex
+	active *url.URL
+}
+
+// New checks the options and reads the TLS files. It contacts no server.
+func New(o Options) (*Client, error) {
+	auth, err := newAuthenticator(o)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{http: newRetrier(auth), timeout: cmp.Or(o.Timeout, defaultTimeout)}
+	server := func(address string) *url.URL {
+		if address == "" {
+			return nil
+		}
+		u, failed := parseAddress(address)
+		if err = errors.Join(err, failed); u != nil {
+			auth.configure(u)
+		}
+		return u
+	}
+	for _, address := range o.ResourceManagers {
+		if u := server(address); u != nil {
+			c.rms = append(c.rms, u)
+		}
+	}
+	c.proxy, c.history, c.oozie = server(o.WebProxy), server(o.History), server(o.Oozie)
+	if err != nil {
+		return nil, err
+	}
+	if c.oozie != nil && c.oozie.Path == "" {
+		c.oozie.Path = "/oozie"
+	}
+	return c, nil
+}
+
+// HasHistory reports whether a JobHistory server is configured.
+func (c *Client) HasHistory() bool { return c.history != nil }
+
+// HasOozie reports whether an Oozie server is configured.
+func (c *Client) HasOozie() bool { return c.oozie != nil }
+
+// pasted is what follows the server's root in an address taken from a browser.
+var pasted = regexp.MustCompile(`(/ws/v1(/.*)?|/v1/cluster(/.*)?|/cluster(/(apps?|scheduler|nodes|cluster)(/.*)?)?|/ui2(/.*)?|/v[12])?/*$`)
+
+func parseAddress(address string) (*url.URL, error) {
+	address = strings.TrimSpace(address)
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		// Whatever stands before an @ or after a ? may be a secret.
+		shown, _, _ := strings.Cut(address[strings.LastIndex(address, "@")+1:], "?")
+		return nil, fmt.Errorf("%q is not a server's address; write it as http://host:port", shown)
+	}
+	if u.Path == "/jobhistory" {
+		u.Path = ""
+	}
+	return &url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host, Path: pasted.ReplaceAllString(u.Path, "")}, nil
+}

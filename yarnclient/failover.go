@@ -1,0 +1,151 @@
+package yarnclient
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/yarndoc/yarndoc/yarnclient/internal/wire"
+)
+
+const (
+	rmName = "ResourceManager"
+	// standbyGrace is how long a standby's answer waits for an active one's.
+	standbyGrace = 1500 * time.Millisecond
+)
+
+// Info is what a ResourceManager says of itself.
+type Info struct {
+	URL           string `json:"url"`
+	HadoopVersion string `json:"hadoopVersion"`
+	// StartedOn is in epoch milliseconds, as all times are.
+	StartedOn int64 `json:"startedOn"`
+}
+
+// Info finds the active ResourceManager. It asks all at once, so that a dead
+// one costs no time.
+func (c *Client) Info(ctx context.Context) (Info, error) {
+	if len(c.rms) == 0 {
+		return Info{}, errors.New("no ResourceManager is configured")
+	}
+	type answer struct {
+		root *url.URL
+		info wire.Value
+		err  error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	answers := make(chan answer, len(c.rms))
+	for _, root := range c.rms {
+		go func() {
+			info, err := c.get(ctx, rmCall(root, "/info", nil), "clusterInfo")
+			answers <- answer{root, info, err}
+		}()
+	}
+	var best answer
+	var failures []error
+	for range c.rms {
+		a := <-answers
+		if a.err != nil {
+			failures = append(failures, a.err)
+			continue
+		}
+		best = a
+		if state := a.info.Get("haState").Text(); state == "ACTIVE" || state == "" {
+			break
+		}
+		// A standby can still redirect to an active one that is not configured.
+		defer time.AfterFunc(standbyGrace, cancel).Stop()
+	}
+	if best.root == nil {
+		return Info{}, errors.Join(failures...)
+	}
+	c.setActive(best.root)
+	return Info{
+		URL:           best.root.String(),
+		HadoopVersion: best.info.First("resourceManagerVersion", "hadoopVersion").Text(),
+		StartedOn:     best.info.Get("startedOn").Int64(),
+	}, nil
+}
+
+func (c *Client) setActive(root *url.URL) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.active = root
+}
+
+func (c *Client) activeRM(ctx context.Context) (*url.URL, error) {
+	for {
+		c.mu.Lock()
+		root := c.active
+		c.mu.Unlock()
+		if root != nil {
+			return root, nil
+		}
+		if _, err := c.Info(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func rmCall(root *url.URL, path string, query url.Values) call {
+	base := "/ws/v1/cluster"
+	if strings.HasSuffix(root.Path, "/resourcemanager") {
+		// Knox's REST service leaves /ws out.
+		base = "/v1/cluster"
+	}
+	return call{server: rmName, root: root, path: base + path, query: query}
+}
+
+// rm asks the active ResourceManager. After a failover it sends the same
+// request to the new one: an old standby's redirect drops the filters.
+func (c *Client) rm(ctx context.Context, path string, query url.Values, accept, key string) (wire.Value, error) {
+	root, err := c.activeRM(ctx)
+	if err != nil {
+		return wire.Value{}, err
+	}
+	for hops := 0; ; hops++ {
+		k := rmCall(root, path, query)
+		k.accept = accept
+		r, err := c.send(ctx, k)
+		next, standby := successor(r)
+		switch {
+		case err != nil && hops == 0 && len(c.rms) > 1 && ctx.Err() == nil:
+			c.setActive(nil)
+			if next, _ = c.activeRM(ctx); next == nil || next == root {
+				return wire.Value{}, err
+			}
+		case err != nil:
+			return wire.Value{}, err
+		case !standby:
+			return k.decode(r, key)
+		case next == nil || hops == 2:
+			return wire.Value{}, k.fail(r.status, "it is a standby, and no ResourceManager is active")
+		}
+		root = next
+		c.setActive(root)
+	}
+}
+
+var redirectTarget = regexp.MustCompile(`https?://[^/\s]+`)
+
+// successor reports whether a reply is a standby's, and whom it names.
+func successor(r reply) (next *url.URL, standby bool) {
+	head := r.body[:min(len(r.body), 200)]
+	said := bytes.HasPrefix(head, []byte("This is standby RM")) || bytes.HasPrefix(head, []byte("Can not find any active RM")) ||
+		bytes.HasPrefix(head, []byte("There is no active RM"))
+	if !said && r.status != http.StatusTemporaryRedirect {
+		return nil, false
+	}
+	if target := redirectTarget.FindString(r.header.Get("Location") + " " + r.header.Get("Refresh")); target != "" {
+		if next, _ = parseAddress(target); next != nil {
+			next.User = nil
+		}
+	}
+	return next, true
+}

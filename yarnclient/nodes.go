@@ -1,0 +1,75 @@
+package yarnclient
+
+import (
+	"context"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/yarnclient/internal/wire"
+)
+
+// Node is a NodeManager as the ResourceManager reports it.
+type Node struct {
+	// ID is its host and RPC port, and HTTP its web address.
+	ID    string `json:"id"`
+	Host  string `json:"host"`
+	HTTP  string `json:"http,omitempty"`
+	Rack  string `json:"rack,omitempty"`
+	State string `json:"state"`
+	Label string `json:"label,omitempty"`
+	// Health is its last report, and HealthAt the time of that.
+	Health   string `json:"health,omitempty"`
+	HealthAt int64  `json:"healthAt,omitempty"`
+	// Total is zero for a node out of service, unless Hadoop is 3.3 or later.
+	Total      cluster.Resource `json:"total,omitzero"`
+	Used       cluster.Resource `json:"used,omitzero"`
+	Containers int              `json:"containers,omitempty"`
+}
+
+// Nodes lists the nodes in every state, in order of id.
+func (c *Client) Nodes(ctx context.Context) ([]Node, error) {
+	v, err := c.rm(ctx, "/nodes", nil, "", "nodes")
+	var nodes []Node
+	for _, item := range v.List("node") {
+		nodes = append(nodes, decodeNode(item))
+	}
+	slices.SortStableFunc(nodes, func(a, b Node) int { return CompareIDs(a.ID, b.ID) })
+	return nodes, err
+}
+
+func decodeNode(v wire.Value) Node {
+	n := Node{
+		ID: v.Get("id").Text(), Host: v.Get("nodeHostName").Text(), HTTP: v.Get("nodeHTTPAddress").Text(),
+		Rack: v.Get("rack").Text(), State: v.Get("state").Text(), Label: label(v.Get("nodeLabels")),
+		Health: v.Get("healthReport").Text(), HealthAt: v.Get("lastHealthUpdate").Int64(),
+		Used: amount(v.Get("usedMemoryMB"), v.Get("usedVirtualCores")), Containers: v.Get("numContainers").Int(),
+	}
+	// Free vcores are negative where only memory is counted.
+	free := cluster.Resource{MemoryMB: v.Get("availMemoryMB").Int64(), VCores: v.Get("availableVirtualCores").Int64()}
+	if n.Total = n.Used.Add(free); n.Total.MemoryMB <= 0 {
+		n.Total = resource(v.Get("totalResource"))
+	}
+	return n
+}
+
+// Metrics are the cluster's totals.
+type Metrics struct {
+	AppsPending int              `json:"appsPending"`
+	AppsRunning int              `json:"appsRunning"`
+	Total       cluster.Resource `json:"total"`
+	Allocated   cluster.Resource `json:"allocated"`
+	Reserved    cluster.Resource `json:"reserved,omitzero"`
+	ActiveNodes int              `json:"activeNodes"`
+}
+
+// Metrics returns the cluster's totals.
+func (c *Client) Metrics(ctx context.Context) (Metrics, error) {
+	v, err := c.rm(ctx, "/metrics", nil, "", "clusterMetrics")
+	return Metrics{
+		AppsPending: v.Get("appsPending").Int(), AppsRunning: v.Get("appsRunning").Int(),
+		Total:       amount(v.Get("totalMB"), v.Get("totalVirtualCores")),
+		Allocated:   amount(v.Get("allocatedMB"), v.Get("allocatedVirtualCores")),
+		Reserved:    amount(v.Get("reservedMB"), v.Get("reservedVirtualCores")),
+		ActiveNodes: v.Get("activeNodes").Int(),
+	}, err
+}
