@@ -22,6 +22,9 @@ type Case struct {
 	Until int `json:"until,omitempty"`
 	// Serve keeps the web app up at Result.URL, and lets RM.Do go on with the case.
 	Serve bool `json:"serve,omitempty"`
+	// Thorough sends every heartbeat through the whole protocol, as Serve does.
+	// Without it, one that carries no news either way takes a short cut.
+	Thorough bool `json:"thorough,omitempty"`
 }
 
 // Nodes is a group of NodeManagers of one size. With a Count of 0, its Label

@@ -92,7 +92,7 @@ func configurations(t *testing.T, rm *lab.RM) {
 }
 
 // The hog would hold the whole cluster for 300 s. Each case is played twice,
-// as preemption is where a real clock or a hash order would show.
+// as preemption is where a real clock, a hash order or a short cut would show.
 func preemption(t *testing.T, rm *lab.RM) {
 	hog, late := app("hog", "a", 7), app("late", "b", 2)
 	hog.Duration, late.At = 300, 20
@@ -110,6 +110,7 @@ func preemption(t *testing.T, rm *lab.RM) {
 		if start := *r.Apps[1].Start; r.Apps[0].Preempted == 0 || start < late.At+15 || start > late.At+40 {
 			t.Errorf("%v: %d preempted, and the late app starts at %d", c.Set, r.Apps[0].Preempted, start)
 		}
+		c.Thorough = true
 		if again := play(t, rm, c, lab.Completes); !reflect.DeepEqual(r.Apps, again.Apps) {
 			t.Errorf("played again, %+v became %+v", r.Apps, again.Apps)
 		}
