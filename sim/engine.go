@@ -62,7 +62,7 @@ type plan struct {
 
 func newEngine(s *Simulator, w Workload, options runOptions) *engine {
 	e := &engine{runOptions: options, sim: s, workload: w, unsubmitted: len(w.Apps), firstRelease: yarn.Never}
-	e.world, e.sched = yarn.NewWorld(s.nodes, s.config, e)
+	e.world, e.sched = yarn.NewWorld(s.cluster.Hadoop().Version, s.nodes, s.config, e)
 	e.startNodes()
 	e.plans = make([]plan, len(w.Apps))
 	for i := range w.Apps {
@@ -143,7 +143,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 }
 
 func (e *engine) second() {
-	e.today = e.calendar.at(e.world.Now)
+	e.today, e.world.Turn = e.calendar.at(e.world.Now), -1
 	for _, event := range e.today.events {
 		e.nodeEvent(event)
 	}
@@ -154,8 +154,10 @@ func (e *engine) second() {
 	e.sched.Tick()
 	e.endAttempts()
 	for i := e.nextNode(0); i != yarn.Never; i = e.nextNode(i + 1) {
+		e.world.Turn = i
 		e.heartbeat(e.world.Nodes[i])
 	}
+	e.world.Turn = yarn.Never
 	due := e.today.masters
 	e.today = nil
 	slices.SortFunc(due, func(a, b *master) int { return a.app.ID - b.app.ID })
@@ -214,6 +216,9 @@ func (e *engine) Ended(c *yarn.Container, why yarn.Exit) {
 	if why == yarn.Preempted {
 		m.preempted++
 	}
+	if len(c.Node.Dying) > 0 {
+		e.reporting.Add(c.Node.Index)
+	}
 	switch {
 	case m.closing:
 	case c.IsAM():
@@ -262,6 +267,9 @@ func (e *engine) check() error {
 			return fmt.Errorf("node %d is out of service and still in use", n.Index+1)
 		}
 		onNodes = onNodes.Add(n.Used)
+		for _, c := range n.Dying {
+			onNodes = onNodes.Sub(c.Size)
+		}
 	}
 	for _, m := range e.masters {
 		for _, ask := range m.app.Asks {

@@ -58,6 +58,7 @@ func (e *engine) deactivate(n *yarn.Node) {
 	}
 	e.nodes[n.Index].finished = nil
 	e.world.RemoveNode(n)
+	e.reporting.Remove(n.Index)
 	e.endAttempts()
 	for _, m := range e.masters {
 		if m.program != nil && !m.over() {
@@ -95,6 +96,9 @@ func (e *engine) heartbeat(n *yarn.Node) {
 			status.finished[i] = nil
 		}
 		status.finished = status.finished[:0]
+		if e.world.Reap(n); len(n.Dying) > 0 {
+			e.reporting.Add(n.Index)
+		}
 		e.sched.Heartbeat(n)
 		e.endAttempts()
 	}

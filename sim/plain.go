@@ -132,6 +132,9 @@ type launcher struct {
 }
 
 func (l *launcher) start() {
+	if l.child == nil {
+		l.readyAt = None // A new attempt starts up again.
+	}
 	l.containers.start()
 	l.engine.wake(l.master, l.now())
 }

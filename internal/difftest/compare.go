@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/internal/lab"
 )
 
@@ -48,6 +49,13 @@ func Compare(ctx context.Context, r Record) Comparison {
 	c := Comparison{Record: r, Model: simulate(ctx, r.Hadoop, r.Case)}
 	if r.Result.Verdict == lab.Crashes {
 		return c
+	}
+	if r.Case.Set[schedulerKey] == cluster.FIFO.Class() {
+		// It has one queue, but reports whatever name an application asked for.
+		c.Result.Apps = slices.Clone(r.Result.Apps)
+		for i := range c.Result.Apps {
+			c.Result.Apps[i].Queue = "default"
+		}
 	}
 	if c.Model.Verdict != r.Result.Verdict {
 		cause, _, _ := strings.Cut(r.Result.Error+c.Model.Error, "\n")

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	schedulerKey   = "yarn.resourcemanager.scheduler.class"
 	capacityPrefix = "yarn.scheduler.capacity."
 	fairFile       = "fair-scheduler.xml"
 	// horizon ends a case that never settles, such as one that preempts for ever.
@@ -113,7 +114,7 @@ func (d *draft) split(n int) []int {
 
 func (d *draft) render() lab.Case {
 	c := lab.Case{Set: maps.Clone(d.set), Nodes: d.nodes, Apps: d.apps, Events: d.events, Until: horizon}
-	c.Set["yarn.resourcemanager.scheduler.class"] = d.scheduler.Class()
+	c.Set[schedulerKey] = d.scheduler.Class()
 	if slices.ContainsFunc(d.nodes, func(n lab.Nodes) bool { return n.Label != "" }) {
 		c.Set["yarn.node-labels.enabled"] = "true"
 	}

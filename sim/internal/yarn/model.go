@@ -21,6 +21,8 @@ type Node struct {
 	Reserved *Container
 	// Containers are in no particular order.
 	Containers []*Container
+	// Dying are killed containers, which count in Used and in no application or queue.
+	Dying []*Container
 }
 
 // Free is what is not allocated. Vcores go negative under a scheduler that
@@ -122,7 +124,7 @@ type Container struct {
 	// Released is set once the container or reservation is gone.
 	Released bool
 
-	inNode, inApp int
+	inNode, inApp, goneAt int
 }
 
 // IsAM reports whether the container is for the ApplicationMaster.

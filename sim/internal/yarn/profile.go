@@ -9,12 +9,14 @@ type profile struct {
 	maxVCores int64
 	// resourceTypes says that yarn.resource-types.* can set the bounds.
 	resourceTypes bool
+	// awaitsNodes says that a killed container keeps its room until its node reports the end.
+	awaitsNodes bool
 }
 
 var profiles = []profile{
 	{maxVCores: 32},
-	{since: cluster.Version{Major: 2, Minor: 8}, maxVCores: 4},
-	{since: cluster.Version{Major: 2, Minor: 10}, maxVCores: 4, resourceTypes: true},
+	{since: cluster.Version{Major: 2, Minor: 8}, maxVCores: 4, awaitsNodes: true},
+	{since: cluster.Version{Major: 2, Minor: 10}, maxVCores: 4, awaitsNodes: true, resourceTypes: true},
 }
 
 func profileOf(v cluster.Version) profile {

@@ -16,6 +16,9 @@ type Listener interface {
 type World struct {
 	// Now is the virtual second.
 	Now int
+	// Turn is the last node whose heartbeat has begun in this second: -1 before
+	// the first, and Never once the AMs speak.
+	Turn int
 	// Nodes includes those that are out of service or have yet to join.
 	Nodes []*Node
 	// Total and Used are sums over the active nodes of every partition.
@@ -29,6 +32,8 @@ type World struct {
 	sizes     map[Resource]int
 	largest   Resource
 	lastID    int64
+	// awaitsNodes is the profile's.
+	awaitsNodes bool
 
 	changes      uint64
 	reshuffles   uint64
@@ -36,8 +41,8 @@ type World struct {
 }
 
 // NewWorld lays out the nodes, all inactive, and starts the scheduler.
-func NewWorld(groups []cluster.NodeGroup, config Config, listener Listener) (*World, Scheduler) {
-	w := &World{listener: listener, sizes: map[Resource]int{}}
+func NewWorld(hadoop cluster.Version, groups []cluster.NodeGroup, config Config, listener Listener) (*World, Scheduler) {
+	w := &World{Turn: -1, listener: listener, sizes: map[Resource]int{}, awaitsNodes: profileOf(hadoop).awaitsNodes}
 	for _, g := range groups {
 		nodes := make([]Node, g.Count)
 		for i := range nodes {
@@ -89,6 +94,7 @@ func (w *World) RemoveNode(n *Node) {
 	for _, c := range ByID(n.Containers) {
 		w.Release(c, Aborted)
 	}
+	w.reap(n, Never)
 	n.Active = false
 	w.ActiveNodes--
 	w.Total = w.Total.Sub(n.Total)
@@ -146,6 +152,7 @@ func (w *World) place(a *App, ask *Ask, n *Node) *Container {
 		a.AM = c
 	}
 	w.charge(c, c.Size)
+	w.occupy(n, c.Size)
 	return c
 }
 
@@ -155,17 +162,25 @@ func (w *World) container(a *App, ask *Ask, n *Node) *Container {
 }
 
 func (w *World) charge(c *Container, amount Resource) {
-	c.Node.Used = c.Node.Used.Add(amount)
 	c.App.Used = c.App.Used.Add(amount)
 	w.Used = w.Used.Add(amount)
-	w.free.set(c.Node.Index, c.Node.Free())
+	w.changes++
+}
+
+func (w *World) occupy(n *Node, amount Resource) {
+	n.Used = n.Used.Add(amount)
+	w.free.set(n.Index, n.Free())
 	w.changes++
 }
 
 // Release ends a container, if it still runs, and calls Scheduler.Released.
-// A scheduler preempts through it.
+// A scheduler preempts through it. A container that is killed may stay in its
+// node's Dying for a while.
 func (w *World) Release(c *Container, why Exit) {
 	if c.Released {
+		if why == Finished {
+			c.goneAt = w.Now
+		}
 		return
 	}
 	c.Released = true
@@ -182,6 +197,11 @@ func (w *World) Release(c *Container, why Exit) {
 		a.AM = nil
 	}
 	w.charge(c, c.Size.Times(-1))
+	if why != Finished && w.lingers(c) {
+		w.linger(c)
+	} else {
+		w.occupy(n, c.Size.Times(-1))
+	}
 	w.scheduler.Released(c, why)
 	w.listener.Ended(c, why)
 }
