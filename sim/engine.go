@@ -45,6 +45,7 @@ type engine struct {
 	reporting yarn.NodeSet
 	// orphans have lost their AM container, and still have their attempt.
 	orphans []*master
+	jobs    jobs
 
 	lastChange, firstRelease, barren int
 
@@ -158,6 +159,7 @@ func (e *engine) second() {
 		e.heartbeat(e.world.Nodes[i])
 	}
 	e.world.Turn = yarn.Never
+	e.wakeWatchers()
 	due := e.today.masters
 	e.today = nil
 	slices.SortFunc(due, func(a, b *master) int { return a.app.ID - b.app.ID })

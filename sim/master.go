@@ -82,6 +82,9 @@ func (e *engine) enrol(spec *App, entry int, parent *master) *master {
 }
 
 func newProgram(m *master) program {
+	if m.spec.MapReduce != nil {
+		return newJob(m)
+	}
 	c := containers{master: m, total: m.spec.Containers}
 	if live := m.spec.Live; live != nil {
 		if c.total += len(live.Held); len(live.Awaits) > 0 {

@@ -57,7 +57,7 @@ func (m *master) result() AppResult {
 		Submit: m.app.Submitted, Start: m.start, Finish: m.finish,
 		AM: m.app.AMSize, ContainerSize: m.containerSize, Held: m.app.Used,
 		Granted: m.granted, Preempted: m.preempted, Attempts: m.attempts,
-		Refusal: (*Refusal)(m.refusal), MemorySeconds: m.memorySeconds(),
+		Refusal: (*Refusal)(m.refusal), MemorySeconds: m.memorySeconds(), MapReduce: m.jobResult(),
 	}
 	switch {
 	case m.refusal != nil:

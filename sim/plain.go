@@ -91,10 +91,17 @@ type plain struct {
 	containers
 	// alarm is the second for which a wake-up is booked.
 	alarm, endsAt int
+	// idle is true until AskAfter has passed.
+	idle bool
 }
 
 func (p *plain) start() {
-	if p.total > 0 {
+	if askAt := p.master.start + p.spec.AskAfter; p.now() < askAt {
+		p.idle = true
+		p.engine.wake(p.master, askAt)
+		return
+	}
+	if p.idle = false; p.total > 0 {
 		p.containers.start()
 		return
 	}
@@ -103,6 +110,10 @@ func (p *plain) start() {
 }
 
 func (p *plain) step(arrived []*yarn.Container) {
+	if p.idle {
+		p.start()
+		return
+	}
 	if p.take(arrived); p.over() {
 		return
 	}

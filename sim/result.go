@@ -77,6 +77,8 @@ type AppResult struct {
 	// Wait is set if the run ended with a request of this application unmet,
 	// for at most 2000 applications.
 	Wait *Wait
+	// MapReduce is set for a MapReduce job that YARN accepted.
+	MapReduce *MapReduceResult
 }
 
 // Refusal is why the ResourceManager rejects a submission or a request.

@@ -64,16 +64,25 @@ func (w Workload) validate(nodes int) error {
 
 func (a *App) validate() error {
 	switch {
-	case !isTime(a.At) || !isTime(a.Delay) || !isTime(a.Duration) || !isTime(a.ChildAfter) || !areTimes(a.Durations):
+	case !isTime(a.At) || !isTime(a.Delay) || !isTime(a.Duration) || !isTime(a.ChildAfter) || !isTime(a.AskAfter) || !areTimes(a.Durations):
 		return errors.New("a time is negative or over 100 years")
 	case a.Containers < 0 || a.Containers > maxContainers:
 		return fmt.Errorf("%d is no number of containers", a.Containers)
 	case a.Dynamic != nil:
 		return a.Dynamic.validate()
+	case a.MapReduce != nil && a.Live != nil:
+		return errors.New("a MapReduce job cannot be live")
+	case a.MapReduce != nil:
+		return a.MapReduce.validate()
 	}
 	return nil
 }
 
-func (a *App) containerCount() int { return a.Containers }
+func (a *App) containerCount() int {
+	if j := a.MapReduce; j != nil {
+		return j.Maps.Count + j.Reduces.Count
+	}
+	return a.Containers
+}
 
 func isTime(seconds int) bool { return seconds >= 0 && int64(seconds) <= maxSeconds }

@@ -43,6 +43,8 @@ type App struct {
 	Durations []int
 	// Dynamic, if set, lets the number of containers follow a backlog of tasks.
 	Dynamic *Dynamic
+	// AskAfter is the time from its first AM's start until a plain App asks.
+	AskAfter int
 
 	// MapReduce, if set, is what the AM runs in place of plain containers.
 	MapReduce *MapReduce

@@ -1,0 +1,149 @@
+// Package stall tells a reduce-kill loop from harmless preemption. The
+// simulator and the readers of real jobs feed it alike, so that all commands
+// draw the line in the same place.
+package stall
+
+import "time"
+
+const (
+	// Patience is how long maps may go without a container once reducers have
+	// died for them. Where preemption works, it takes a few heartbeats.
+	Patience = 10 * time.Second
+	// maxRelapses is how many reducers may be started and killed again for the
+	// same waiting maps. A few slip in between two heartbeats.
+	maxRelapses = 2
+)
+
+// Episode lasts from the first revoked map, preempted reducer or rejected
+// container until no map waits for a container.
+type Episode struct {
+	Start, End time.Time
+	// Open is true if maps still waited at End.
+	Open bool
+	// Revoked counts finished maps that must run again, Preempted the reducers
+	// that the AM killed, and Rejected the reducers' containers it gave back.
+	Revoked, Preempted, Rejected int
+	FirstKill, LastKill          time.Time
+	// Stall is the longest time in which maps waited and none had a container.
+	// Starved is the most of such a time that came after a kill.
+	Stall, Starved time.Duration
+	// Rejecting is the most of such a time between two rejections.
+	Rejecting time.Duration
+	// Relapses are reducers that started after the first kill and died too.
+	Relapses int
+	// Misdirected are reducers killed after freed room had come back as
+	// containers for reducers, which the AM could not use.
+	Misdirected int
+}
+
+// Loop reports whether reducers were killed and their room did not go to the
+// maps, or whether the stall that follows such kills was seen.
+func (e Episode) Loop() bool {
+	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > 0
+}
+
+// WorseThan ranks loops first, then longer stalls. Any episode is worse than none.
+func (e Episode) WorseThan(other Episode) bool {
+	if e.Loop() != other.Loop() {
+		return e.Loop()
+	}
+	return e.Stall > other.Stall || other.Start.IsZero()
+}
+
+// Tracker finds the episodes in a job's events, which must come in order of time.
+type Tracker struct {
+	// Ended receives each episode.
+	Ended func(Episode)
+
+	current *Episode
+	waited  bool
+	// idle is since when maps wait with none running, and the others are the
+	// first kill and the first rejection in that time. All are zero otherwise.
+	idle, killed, rejected time.Time
+}
+
+func (t *Tracker) episode(at time.Time) *Episode {
+	if t.current == nil {
+		t.current, t.waited = &Episode{Start: at}, false
+	}
+	return t.current
+}
+
+// Maps notes how many maps wait for a container and how many hold one.
+func (t *Tracker) Maps(at time.Time, waiting, running int) {
+	t.measure(at)
+	switch {
+	case waiting == 0 || running > 0:
+		t.idle, t.killed, t.rejected = time.Time{}, time.Time{}, time.Time{}
+	case t.idle.IsZero():
+		t.idle = at
+	}
+	// A revoked map is asked for a moment after the episode begins.
+	if waiting > 0 {
+		t.waited = true
+	} else if t.waited {
+		t.end(at, false)
+	}
+}
+
+func (t *Tracker) measure(at time.Time) {
+	if e := t.current; e != nil && !t.idle.IsZero() {
+		e.Stall = max(e.Stall, at.Sub(t.idle))
+		if !t.killed.IsZero() {
+			e.Starved = max(e.Starved, at.Sub(t.killed))
+		}
+	}
+}
+
+// Revoked notes that a finished map must run again.
+func (t *Tracker) Revoked(at time.Time) { t.episode(at).Revoked++ }
+
+// Preempted notes that the AM killed a reducer, whose start may be zero.
+func (t *Tracker) Preempted(at, started time.Time) {
+	e := t.episode(at)
+	t.waited = true
+	if e.Preempted++; e.Preempted == 1 {
+		e.FirstKill = at
+	}
+	e.LastKill = at
+	if started.After(e.FirstKill) {
+		e.Relapses++
+	}
+	if !t.killed.IsZero() && t.rejected.After(t.killed) {
+		e.Misdirected++
+	}
+	if !t.idle.IsZero() && t.killed.IsZero() {
+		t.killed = at
+	}
+}
+
+// Rejected notes that the AM gave back a container that it had asked for a reducer.
+func (t *Tracker) Rejected(at time.Time) {
+	if t.idle.IsZero() {
+		if t.current != nil {
+			t.current.Rejected++
+		}
+		return
+	}
+	if t.rejected.IsZero() {
+		t.rejected = at
+	}
+	e := t.episode(at)
+	t.waited = true
+	e.Rejected++
+	e.Rejecting = max(e.Rejecting, at.Sub(t.rejected))
+}
+
+// Close ends the episode under way, as the job or the evidence ends.
+func (t *Tracker) Close(at time.Time) {
+	t.measure(at)
+	t.end(at, true)
+	t.idle, t.killed, t.rejected = time.Time{}, time.Time{}, time.Time{}
+}
+
+func (t *Tracker) end(at time.Time, open bool) {
+	if e := t.current; e != nil {
+		e.End, e.Open, t.current = at, open, nil
+		t.Ended(*e)
+	}
+}
