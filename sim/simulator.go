@@ -13,12 +13,14 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/capacity"
 	"github.com/yarndoc/yarndoc/sim/internal/fifo"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
 var schedulers = map[cluster.SchedulerKind]func(*cluster.Cluster) (yarn.Config, []finding.Finding){
-	cluster.FIFO: fifo.Load,
+	cluster.Capacity: capacity.Load,
+	cluster.FIFO:     fifo.Load,
 }
 
 // Simulator is a cluster made ready for runs. It is safe for concurrent use.

@@ -1,0 +1,125 @@
+package capacity
+
+// amLimits is what a leaf's last round of activation tested AMs against on one
+// partition. Nothing is tested between rounds, so this is what holds one back.
+type amLimits struct {
+	// base is what the queue's limit is a part of.
+	base, queue resource
+	// The user's limit is worked out once a round, for the first user to need it.
+	perUser resource
+	// part is that user's part of the queue, from the number of users and a weight.
+	part, weight float32
+	users        int
+}
+
+func (sh *share) amPercent() float32 {
+	if sh.conf == nil {
+		return 0
+	}
+	return sh.conf.AMPercent.V
+}
+
+// amShare is where an application's AM is charged.
+func (s *scheduler) amShare(a *app) *share {
+	if s.byPartition {
+		return a.home
+	}
+	return a.leaf.shares[0]
+}
+
+// queueAMLimit grows with the room that the leaf last saw.
+func (s *scheduler) queueAMLimit(sh *share) (base, limit resource) {
+	switch base = sh.guarantee; {
+	case sh.part.index > 0:
+	case !s.wholeAMBase:
+		base = s.calc.Max(s.world.Total, sh.limit, base)
+	case s.calc.Fits(base, sh.limit):
+		base = sh.limit
+	}
+	return base, s.calc.ScaleUp(base, sh.amPercent(), s.step)
+}
+
+// setUserAMLimit rests on the guarantee alone.
+func (s *scheduler) setUserAMLimit(sh *share, u *user) {
+	am := &sh.am
+	am.users, am.weight = max(sh.activeUsers+sh.pendingUsers, 1), u.weight
+	am.part = max(sh.UserLimitPercent.V/100, 1/float32(am.users))
+	if s.byPartition {
+		am.part = min(am.part*u.weight, 1)
+	}
+	by := sh.amPercent() * am.part * sh.UserLimitFactor.V
+	if s.unlimitedFactor(sh.queue) {
+		by = sh.amPercent()
+	}
+	if am.perUser = s.calc.ScaleUp(sh.guarantee, by, s.step); s.byPartition {
+		am.perUser = s.min(am.perUser, am.queue)
+	}
+}
+
+func (s *scheduler) unlimitedFactor(leaf *queue) bool {
+	return s.weights && leaf.UserLimitFactor.V == -1
+}
+
+func (s *scheduler) amFits(wanted, limit resource) bool {
+	if s.effective {
+		return s.calc.Fits(wanted, limit)
+	}
+	return s.compare(wanted, limit) <= 0
+}
+
+// firstAM reports whether the limits are waived, so that one AM can always run.
+func (s *scheduler) firstAM(sh *share) bool {
+	return len(sh.active) == 0 || s.byPartition && sh.amUsed.MemoryMB == 0
+}
+
+// activate admits the pending applications whose AMs fit. One that does not is passed over.
+func (s *scheduler) activate(leaf *queue) {
+	if len(leaf.pending) == 0 {
+		return
+	}
+	for _, sh := range leaf.shares {
+		sh.am = amLimits{}
+		sh.am.base, sh.am.queue = s.queueAMLimit(sh)
+	}
+	kept := leaf.pending[:0]
+	for i, a := range leaf.pending {
+		sh := s.amShare(a)
+		waived := s.firstAM(sh)
+		if !waived && !s.amFits(sh.amUsed.Add(a.AMSize), sh.am.queue) {
+			if len(leaf.shares) == 1 && !s.amFits(sh.amUsed.Add(leaf.smallestAM), sh.am.queue) {
+				kept = append(kept, leaf.pending[i:]...)
+				break
+			}
+			kept = append(kept, a)
+			continue
+		}
+		if sh.am.users == 0 {
+			s.setUserAMLimit(sh, a.user)
+		}
+		if waived || s.amFits(a.user.on(sh.part).amUsed.Add(a.AMSize), sh.am.perUser) {
+			s.admit(a)
+		} else {
+			kept = append(kept, a)
+		}
+	}
+	leaf.pending = kept
+}
+
+// admit makes a pending application active. Its AM is charged before it has a container.
+func (s *scheduler) admit(a *app) {
+	a.stage = active
+	a.user.pending--
+	a.user.active++
+	s.chargeAM(a, a.AMSize)
+	order := s.order(a.leaf)
+	if a.leaf.active = insert(a.leaf.active, a, order); a.wants {
+		a.home.asking = insert(a.home.asking, a, order)
+	}
+	s.version++
+}
+
+func (s *scheduler) chargeAM(a *app, amount resource) {
+	sh := s.amShare(a)
+	own := a.user.on(sh.part)
+	sh.amUsed, own.amUsed = sh.amUsed.Add(amount), own.amUsed.Add(amount)
+}

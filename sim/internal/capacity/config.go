@@ -1,0 +1,47 @@
+// Package capacity models Hadoop's CapacityScheduler.
+package capacity
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+type resource = yarn.Resource
+
+type config struct {
+	profile
+	conf       *capacityconf.Config
+	allocation yarn.Allocation
+	calc       yarn.Calculator
+	// step is the minimum allocation.
+	step resource
+	gaps []finding.Finding
+}
+
+// Load reads the scheduler's settings. It returns no Config if one that
+// scheduling needs is not known.
+func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
+	r := settings.New(c)
+	allocation, problems := yarn.ReadAllocation(r, yarn.PositiveMinimum)
+	problems = append(r.Problems(), problems...)
+	conf := capacityconf.Load(r)
+	problems = append(problems, conf.Problems...)
+	for _, v := range conf.Unknown {
+		problems = append(problems, gap(v.Origin, "the value of %s is not known, so nothing can be simulated", v.Key))
+	}
+	if len(conf.Unknown) > 0 {
+		return nil, problems
+	}
+	allocation.MemoryOnly = !conf.Dominant.V
+	cfg := &config{profile: profileOf(c.Hadoop().Version), conf: conf, allocation: allocation, step: allocation.Min.Resource()}
+	cfg.calc = yarn.Calculator{Dominant: conf.Dominant.V, FloatShares: cfg.floatShares}
+	cfg.gaps = cfg.findGaps(r)
+	return cfg, problems
+}
+
+func (c *config) Gaps() []finding.Finding { return slices.Clone(c.gaps) }

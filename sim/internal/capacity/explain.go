@@ -1,0 +1,226 @@
+package capacity
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+func (s *scheduler) fit() yarn.Fit { return yarn.Fit{VCores: s.calc.Dominant, Labels: true} }
+
+func (s *scheduler) Explain(application *yarn.App) yarn.Block {
+	a, ask := stateOf(application), application.NextAsk()
+	if b := s.world.NoNode(ask, s.fit()); b.Limit != "" {
+		return b
+	}
+	switch a.stage {
+	case held:
+		return s.explainParallel(a)
+	case pending:
+		return s.explainAM(a)
+	case absent, active:
+	}
+	if s.mayBorrow(a, ask) {
+		return yarn.Block{}
+	}
+	sh := a.home
+	if b := s.explainMaximum(a, ask, true); b.Limit != "" {
+		return b
+	}
+	if _, ok := s.userRoom(sh, a, ask.Size, false); !ok {
+		return s.explainUserLimit(a, ask)
+	}
+	if b := s.explainMaximum(a, ask, false); b.Limit != "" {
+		return b
+	}
+	fit := s.fit()
+	if b := s.world.NoRoom(a.App, ask, fit); b.Limit != "" {
+		return b
+	}
+	return s.explainTurn(a, ask)
+}
+
+// mayBorrow reports whether a shared partition has a node for a request.
+func (s *scheduler) mayBorrow(a *app, ask *yarn.Ask) bool {
+	if !s.borrowing || a.AM == nil || a.home.part.index > 0 {
+		return false
+	}
+	for i, p := range s.partitionOf {
+		if p.shared && p.open.Has(i) && s.calc.Fits(ask.Size, s.world.Nodes[i].Free()) {
+			o := offer{node: s.world.Nodes[i], part: p, borrowed: true, probe: &probe{target: a}}
+			s.offerTo(p.root, s.partitions[0].total, &o)
+			return o.probe.reached
+		}
+	}
+	return false
+}
+
+// holders lists the active applications below a queue that pass a test.
+func holders(q *queue, test func(*app) bool) []*yarn.App {
+	set := yarn.AppSet{}
+	q.each(func(a *app) {
+		if test(a) {
+			set.Add(a.App)
+		}
+	})
+	return set.Sorted()
+}
+
+// each visits the attempts below a queue that are past max-parallel-apps.
+func (q *queue) each(visit func(*app)) {
+	for _, a := range q.active {
+		visit(a)
+	}
+	for _, a := range q.pending {
+		visit(a)
+	}
+	for _, child := range q.children {
+		child.each(visit)
+	}
+}
+
+// holds reports whether an application has a container or a reservation in a partition.
+func (s *scheduler) holds(a *app, p *partition) bool {
+	for _, list := range [][]*yarn.Container{a.Containers, a.Reservations} {
+		for _, c := range list {
+			if s.partitionOf[c.Node.Index] == p {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *scheduler) explainParallel(a *app) yarn.Block {
+	most := s.parallelLimit(a)
+	if most.Key == "" {
+		// A place is free, but Hadoop looks again only when another application ends.
+		most = parallelCap{a.leaf.MaxParallel, a.leaf}
+	}
+	b := yarn.Block{Limit: finding.MaxRunningApps, Never: most.V <= 0, Queue: a.leaf.Path}
+	if most.queue == nil {
+		b.Name, b.User = a.User+"'s count of running applications", a.User
+		b.Holders = holders(s.queues[0], func(other *app) bool { return other.User == a.User })
+	} else {
+		b.Name, b.Queue = most.queue.Path+"'s count of running applications", most.queue.Path
+		b.Holders = holders(most.queue, func(*app) bool { return true })
+	}
+	b.Facts = []finding.Fact{
+		{Label: "limit", Value: fmt.Sprintf("%d at once, by max-parallel-apps", most.V), Origin: most.Origin},
+		{Label: "running", Value: fmt.Sprintf("%d, with those that wait for an AM", len(b.Holders))},
+	}
+	b.Knobs = []finding.Knob{{Key: most.Key, Value: float64(most.V), Step: 1, Max: 100_000, Origin: most.Origin}}
+	return b
+}
+
+func (s *scheduler) explainAM(a *app) yarn.Block {
+	sh := s.amShare(a)
+	am := sh.am
+	b := yarn.Block{Limit: finding.AMLimit, Queue: sh.Path, Name: sh.title() + "'s AM share"}
+	used := sh.amUsed
+	if am.users > 0 && s.amFits(used.Add(a.AMSize), am.queue) {
+		b.User, b.Name = a.User, fmt.Sprintf("%s's AM share of %s", a.User, sh.title())
+		b.Facts, b.Knobs = s.userAMFacts(sh)
+		used = a.user.on(sh.part).amUsed
+	} else {
+		b.Facts, b.Knobs = s.queueAMFacts(sh)
+	}
+	charged := func(other *app) bool { return other.stage == active && s.amShare(other) == sh }
+	b.Holders = holders(a.leaf, func(other *app) bool { return charged(other) && (b.User == "" || other.user == a.user) })
+	b.Facts = append(b.Facts, s.amsFact(used, b.Holders), finding.Fact{Label: "next AM", Value: s.show(a.AMSize)})
+	if b.User != "" && !s.amFits(a.AMSize, am.perUser) {
+		// Too large for any user's share, it starts only as the queue's first.
+		b.Holders = holders(a.leaf, charged)
+	}
+	return b
+}
+
+func (s *scheduler) explainUserLimit(a *app, ask *yarn.Ask) yarn.Block {
+	sh := a.home
+	b := yarn.Block{
+		Limit: finding.UserLimit, Queue: sh.Path, User: a.User, Name: fmt.Sprintf("%s's share of %s", a.User, sh.title()),
+		Holders: holders(a.leaf, func(other *app) bool { return other.user == a.user && s.holds(other, sh.part) }),
+	}
+	b.Never = len(b.Holders) == 0
+	b.Facts, b.Knobs = s.userLimitFacts(sh, a.user, ask.Size)
+	b.Facts = append(b.Facts,
+		finding.Fact{Label: "in use", Value: fmt.Sprintf("%s by %s, which is over the limit", s.show(a.user.on(sh.part).used), a.User)},
+		finding.Fact{Label: "needs", Value: s.show(ask.Size)})
+	return b
+}
+
+// within reports whether a queue's maximum allows a usage.
+func (s *scheduler) within(sh *share, used resource) bool {
+	most := sh.ceiling
+	if s.weights && sh.Leaf {
+		most = sh.maximum
+	}
+	return s.hasRoom(most, used) && (!s.commits || s.calc.Fits(used, sh.maximum))
+}
+
+// explainMaximum finds the queue whose maximum leaves no room for a request or,
+// with empty, would leave none even if nothing ran there.
+func (s *scheduler) explainMaximum(a *app, ask *yarn.Ask, empty bool) yarn.Block {
+	p := a.home.part
+	for sh := a.home; sh != nil; sh = sh.up {
+		used := sh.used
+		if empty {
+			used = resource{}
+		} else if s.swaps(p) {
+			used = used.Sub(s.reservedOn(a, p))
+		}
+		// A maximum of the whole partition is not the queue's doing.
+		if s.within(sh, used.Add(ask.Size)) || s.calc.Fits(s.calc.RoundDown(p.total, s.step), sh.ceiling) {
+			continue
+		}
+		b := yarn.Block{Limit: finding.QueueFull, Queue: sh.Path, Name: sh.title() + "'s maximum", Never: empty}
+		b.Facts, b.Knobs = s.maximumFacts(sh)
+		if !empty {
+			b.Holders = holders(sh.queue, func(other *app) bool { return s.holds(other, p) })
+			b.Facts = append(b.Facts, s.usedFact(sh))
+		}
+		b.Facts = append(b.Facts, finding.Fact{Label: "needs", Value: s.show(ask.Size)})
+		return b
+	}
+	return yarn.Block{}
+}
+
+// explainTurn is for a request that has a node and is within its own limits.
+func (s *scheduler) explainTurn(a *app, ask *yarn.Ask) yarn.Block {
+	p := a.home.part
+	for _, c := range a.Reservations {
+		if c.Priority == ask.Priority && s.calc.Fits(ask.Size, c.Node.Free()) {
+			return yarn.Block{}
+		}
+	}
+	at := p.open.Next(0)
+	if at == yarn.Never {
+		return yarn.Block{}
+	}
+	o := offer{node: s.world.Nodes[at], part: p, probe: &probe{target: a}}
+	s.offerTo(p.root, p.total, &o)
+	needs := finding.Fact{Label: "needs", Value: s.show(ask.Size)}
+	ahead := o.probe.obstacle
+	switch {
+	case o.probe.reached && (!s.commits || len(a.Reservations) > 0 || s.accepts(a.home, a, ask.Size, nil, false)):
+		return yarn.Block{}
+	case ahead != nil && !o.probe.reached:
+		return yarn.Block{
+			Limit: finding.BehindOthers, Queue: ahead.leaf.Path, Name: ahead.leaf.Path + "'s turn", Holders: []*yarn.App{ahead.App},
+			Facts: []finding.Fact{
+				{Label: "ahead", Value: fmt.Sprintf("%s, which has no room for its %s", ahead.Name, s.show(ahead.NextAsk().Size))}, needs,
+			},
+		}
+	}
+	// The nodes have room, but the queues' books do not: reservations count as
+	// used, and a queue's room is rounded down to whole containers.
+	b := yarn.Block{
+		Limit: finding.ClusterFull, Name: "the cluster's room", Holders: holders(s.queues[0], func(other *app) bool { return s.holds(other, p) }),
+		Facts: []finding.Fact{{Label: "nodes", Value: s.show(p.total)}, s.usedFact(p.root), needs},
+	}
+	if p.root.reserved.MemoryMB > 0 {
+		b.Limit, b.Name = finding.NodesReserved, "the room that reservations leave"
+	}
+	return b
+}

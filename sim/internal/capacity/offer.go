@@ -1,0 +1,347 @@
+package capacity
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+// offer is one node on its way down the tree.
+type offer struct {
+	node *yarn.Node
+	part *partition
+	// borrowed offers a shared partition's node to requests without a label.
+	borrowed bool
+	stall    stall
+	// probe, if set, makes this a walk that changes nothing.
+	probe *probe
+}
+
+// probe finds out what keeps an offer from reaching an application.
+type probe struct {
+	target  *app
+	reached bool
+	// obstacle is the last application that ended a turn, or took a queue's room.
+	obstacle *app
+}
+
+// result is what becomes of an offer.
+type result uint8
+
+const (
+	passed   result = iota // the next in line may have it
+	turnOver               // the leaf's other applications may not
+	noRoom                 // nor may other queues have the room that this one is short of
+	placed                 // it was allocated or reserved
+	refused                // the final check failed, which ends the heartbeat
+)
+
+// offerTo gives a queue its turn within a limit. With noRoom it also returns
+// the room that is withheld from the queue's siblings.
+func (s *scheduler) offerTo(sh *share, limit resource, o *offer) (result, resource) {
+	asks := sh
+	if o.borrowed {
+		asks = sh.shares[0]
+	}
+	switch {
+	case !sh.accessible && !o.borrowed, asks.wanting == 0:
+		return passed, resource{}
+	case sh.Leaf && s.byPartition:
+		return s.offerToLeaf(sh, asks, limit, o)
+	case sh.Leaf:
+		return s.offerToOldLeaf(sh, limit, o), resource{}
+	}
+	if s.byPartition {
+		if !s.belowLimit(sh, s.currentLimit(sh, limit, o), sh.shares[0].reserved) {
+			return passed, resource{}
+		}
+	} else if _, ok := s.oldQueueRoom(sh, limit, s.step, sh.reserved); !ok {
+		return passed, resource{}
+	}
+	children := sh.waiting
+	if o.borrowed {
+		children = make([]*share, len(asks.waiting))
+		for i, child := range asks.waiting {
+			children[i] = child.shares[o.part.index]
+		}
+		slices.SortFunc(children, s.compareQueues)
+	}
+	limit = s.parentLimit(sh, limit)
+	outcome, withheld := passed, resource{}
+	for _, child := range children {
+		switch r, room := s.offerTo(child, s.childLimit(child, limit.Sub(withheld)), o); {
+		case r >= placed:
+			return r, resource{}
+		case r == noRoom && s.commits:
+			outcome, withheld = noRoom, withheld.Add(s.calc.Max(s.world.Total, room, resource{}))
+		}
+	}
+	return outcome, withheld
+}
+
+func (s *scheduler) currentLimit(sh *share, limit resource, o *offer) resource {
+	if o.borrowed {
+		return o.part.total
+	}
+	return s.min(sh.maximum, limit)
+}
+
+// swaps reports whether a reservation may be given up for room on another node.
+func (s *scheduler) swaps(p *partition) bool {
+	return s.conf.KeepLooking && (p.index == 0 || s.swapsOnLabels)
+}
+
+// belowLimit reports whether a queue is under its limit, or would be without some reservations.
+func (s *scheduler) belowLimit(sh *share, limit, reserved resource) bool {
+	return s.compare(sh.used, limit) < 0 || reserved.MemoryMB > 0 && s.swaps(sh.part) && s.compare(sh.used.Sub(reserved), limit) < 0
+}
+
+// seeLimit is how a leaf learns of its room, on which its AM limit then rests.
+func (s *scheduler) seeLimit(leaf *queue, limit resource, o *offer) {
+	if o.probe != nil {
+		return
+	}
+	before := leaf.limit
+	if s.noteLimit(leaf, limit); leaf.limit != before && len(s.partitions) > 1 {
+		// Another partition's next heartbeat may change it back.
+		for _, p := range s.partitions {
+			if p != o.part {
+				p.stall.version = 0
+			}
+		}
+	}
+	s.countUsers(leaf)
+}
+
+func (s *scheduler) offerToLeaf(sh, asks *share, limit resource, o *offer) (result, resource) {
+	if len(sh.unranked) > 0 && o.probe == nil {
+		s.rerank(sh.queue)
+	}
+	asking, current := asks.asking, s.currentLimit(sh, limit, o)
+	room := current.Sub(sh.used)
+	if s.compare(sh.used, current) >= 0 {
+		// A full leaf goes on only while each application in turn could swap a reservation.
+		end := slices.IndexFunc(sh.active, func(a *app) bool { return !s.belowLimit(sh, current, a.reserved) })
+		if end == 0 {
+			return passed, resource{}
+		} else if end > 0 {
+			end, _ = slices.BinarySearchFunc(asking, sh.active[end], s.order(sh.queue))
+			asking = asking[:end]
+		}
+	}
+	if len(sh.active) > 0 {
+		s.seeLimit(sh.queue, limit, o)
+	}
+	for _, a := range asking {
+		excess, ok := s.userRoom(sh, a, s.step, o.borrowed)
+		if !ok {
+			continue
+		}
+		if r := s.offerToApp(sh, a, room, excess, o); r != passed {
+			o.probe.note(a)
+			return r, room
+		}
+	}
+	return passed, resource{}
+}
+
+func (p *probe) note(a *app) {
+	if p != nil && a != p.target && !p.reached {
+		p.obstacle = a
+	}
+}
+
+// userRoom tests the user limit, which leaves out the new container. excess is
+// what the application must first give up in reservations.
+func (s *scheduler) userRoom(sh *share, a *app, request resource, borrowed bool) (excess resource, ok bool) {
+	limit, used := s.userLimit(sh, a.user, request, borrowed), a.user.on(sh.part).used
+	if s.compare(used, limit) <= 0 {
+		return resource{}, true
+	}
+	// Hadoop takes the default partition's usage here, whichever is offered.
+	swaps := s.swaps(sh.part) || s.conf.KeepLooking && !s.byPartition
+	return used.Sub(limit), swaps && s.compare(a.user.usage[0].used.Sub(a.reserved), limit) <= 0
+}
+
+func (s *scheduler) offerToApp(sh *share, a *app, room, excess resource, o *offer) result {
+	if o.borrowed && a.AM == nil {
+		return passed
+	}
+	for _, ask := range a.Asks {
+		if ask.Count == 0 || !s.conf.KeepLooking && !s.claimsMore(a, ask, o) {
+			continue
+		}
+		available := room
+		if len(a.Reservations) > 0 && s.swaps(o.part) {
+			available = available.Add(s.reservedOn(a, o.part))
+		}
+		if !s.hasRoom(available, ask.Size) {
+			return noRoom
+		}
+		if s.borrowing && a.home.part.index == 0 && o.probe == nil && s.miss(a, ask) < s.world.ActiveNodes && o.borrowed {
+			return passed
+		}
+		r := s.offerToRequest(sh, a, ask, s.calc.Max(s.world.Total, ask.Size.Sub(room), excess), o)
+		if r == passed && s.declineEndsTurn && o.probe == nil {
+			return turnOver
+		}
+		return r
+	}
+	return passed
+}
+
+func (s *scheduler) hasRoom(room, size resource) bool {
+	if s.weights {
+		return s.calc.Fits(size, room)
+	}
+	return s.compare(room, size) >= 0
+}
+
+// miss counts a node that was offered to a request without a label. The request
+// may borrow once it has seen as many as the cluster has.
+func (s *scheduler) miss(a *app, ask *yarn.Ask) int {
+	claim := a.claim(ask.Priority)
+	if claim.missed < len(s.world.Nodes) {
+		claim.missed++
+		s.version++
+		s.world.Touch()
+	}
+	return claim.missed
+}
+
+func (s *scheduler) claimsMore(a *app, ask *yarn.Ask, o *offer) bool {
+	yes, wait := s.mayClaimMore(a, ask, o.node)
+	if !yes {
+		o.stall.until = min(o.stall.until, s.world.Now+wait)
+	}
+	return yes
+}
+
+// offerToRequest allocates or reserves the node. short is what the limits lack
+// unless a reservation is given up.
+func (s *scheduler) offerToRequest(sh *share, a *app, ask *yarn.Ask, short resource, o *offer) result {
+	n := o.node
+	mustSwap := s.calc.AnyAboveZero(short)
+	if !s.effective {
+		mustSwap = s.compare(short, resource{}) > 0
+	}
+	if o.probe != nil {
+		return s.probeRequest(sh, a, ask, mustSwap, o)
+	}
+	if !s.calc.Fits(ask.Size, n.Total) && (s.fitsNode || s.compare(ask.Size, n.Total) > 0) {
+		o.stall.lower(s.step)
+		return passed
+	}
+	fits := s.calc.Fits(ask.Size, n.Free())
+	var swapped *yarn.Container
+	switch {
+	case !fits && (mustSwap && s.conf.KeepLooking || !s.claimsMore(a, ask, o)):
+		o.stall.lower(ask.Size)
+		return passed
+	case fits && s.swaps(o.part) && (mustSwap || !s.claimsMore(a, ask, o)):
+		if !mustSwap {
+			short = ask.Size
+		}
+		if swapped = s.toSwap(a, ask.Priority, short); swapped == nil {
+			return passed
+		}
+	}
+	if s.borrowing && o.part.index == 0 {
+		a.claim(ask.Priority).missed = 0
+	}
+	if s.commits && !s.accepts(sh, a, ask.Size, swapped, o.borrowed) {
+		o.stall.lower(s.step)
+		return refused
+	}
+	if !fits {
+		s.reserve(a, ask, n)
+		return placed
+	}
+	if swapped != nil {
+		s.unreserve(swapped.Node, n.Index)
+	}
+	s.allocate(a, ask, n)
+	s.charge(a, o.part, ask.Size)
+	return placed
+}
+
+// accepts is the check before an allocation is committed. Unlike the walk that
+// chose it, it holds every queue to its maximum in each resource.
+func (s *scheduler) accepts(leaf *share, a *app, size resource, swapped *yarn.Container, borrowed bool) bool {
+	var freed resource
+	if swapped != nil {
+		freed = swapped.Size
+	}
+	if s.compare(a.user.on(leaf.part).used.Sub(freed), s.userLimit(leaf, a.user, size, borrowed)) > 0 {
+		return false
+	}
+	for sh := leaf; sh != nil; sh = sh.up {
+		most := sh.maximum
+		if borrowed {
+			most = sh.part.total
+		}
+		if !s.calc.Fits(sh.used.Add(size).Sub(freed), most) {
+			return false
+		}
+	}
+	return true
+}
+
+// probeRequest is offerToRequest for a probe: only what ends the turn on any node counts.
+func (s *scheduler) probeRequest(sh *share, a *app, ask *yarn.Ask, mustSwap bool, o *offer) result {
+	switch {
+	case a == o.probe.target:
+		o.probe.reached = true
+		return placed
+	case s.commits && !mustSwap && !s.accepts(sh, a, ask.Size, nil, false):
+		return refused
+	case s.declineEndsTurn && s.world.NoRoom(a.App, ask, s.fit()).Limit != "":
+		return turnOver
+	}
+	return passed
+}
+
+// offerToOldLeaf is the leaf before 2.8, which tests the queue's limit with each request.
+func (s *scheduler) offerToOldLeaf(sh *share, limit resource, o *offer) result {
+	var short resource
+	for _, a := range sh.asking {
+		for _, ask := range a.Asks {
+			if ask.Count == 0 || !s.conf.KeepLooking && !s.claimsMore(a, ask, o) {
+				continue
+			}
+			if s.seeLimit(sh.queue, limit, o); o.probe == nil {
+				a.lastSeen = ask.Size
+			}
+			over, ok := s.oldQueueRoom(sh, limit, ask.Size, a.reserved)
+			if !ok {
+				o.probe.note(a)
+				return turnOver
+			}
+			// What one application was short of still counts against the next.
+			if over != (resource{}) {
+				short = over
+			}
+			excess, ok := s.userRoom(sh, a, ask.Size, false)
+			if !ok {
+				break
+			}
+			short = s.calc.Max(s.world.Total, short, excess)
+			if r := s.offerToRequest(sh, a, ask, short, o); r != passed {
+				return r
+			}
+			break
+		}
+	}
+	return passed
+}
+
+func (s *scheduler) oldQueueRoom(sh *share, limit, request, reserved resource) (over resource, ok bool) {
+	if limit = s.min(sh.maximum, limit); sh.part.index > 0 {
+		limit = sh.maximum
+	}
+	wanted := sh.used.Add(request)
+	if s.compare(wanted, limit) <= 0 {
+		return resource{}, true
+	}
+	return wanted.Sub(limit), reserved.MemoryMB > 0 && s.swaps(sh.part) && s.compare(wanted.Sub(reserved), limit) < 0
+}

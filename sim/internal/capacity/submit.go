@@ -1,0 +1,247 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+func refuse(rule string, label string, at finding.Origin, value, format string, args ...any) *yarn.Refusal {
+	return &yarn.Refusal{Rule: rule, Message: fmt.Sprintf(format, args...), Facts: []finding.Fact{{Label: label, Value: value, Origin: at}}}
+}
+
+func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
+	if s.refresh(); s.ticked == s.world.Now {
+		s.submitted = s.world.Now
+	}
+	conf, no := s.directory.Place(capacityconf.Submission{Name: a.Name, User: a.User, Groups: a.Groups, Queue: a.Requested})
+	if no != nil {
+		return refuse(yarn.RuleUnknownQueue, "submitted to", no.Origin, a.Requested, "%s", no.Message)
+	}
+	leaf := s.queueOf(conf)
+	// A queue that is yet to be made has no say in the AM's size.
+	allocation := &s.allocation
+	if leaf != nil {
+		allocation = &leaf.allocation
+	}
+	size, refusal := s.normalize(allocation, a.AMRequest)
+	if refusal == nil {
+		refusal = s.checkAccess(a, conf)
+	}
+	if refusal == nil && leaf == nil {
+		leaf, refusal = s.create(conf)
+	}
+	if refusal == nil {
+		refusal = s.checkCounts(a, leaf)
+	}
+	if refusal != nil {
+		return refusal
+	}
+	a.Queue, a.AMSize, a.Label = conf.Path, size, cmp.Or(a.Label, conf.DefaultLabel.V)
+	a.Priority = min(cmp.Or(a.Priority, conf.DefaultPriority), int(s.conf.MaxPriority.V))
+	p := s.partition(a.Label)
+	a.State = &app{App: a, leaf: leaf, home: leaf.shares[p.index]}
+	for q := leaf; q != nil; q = q.parent {
+		q.apps++
+	}
+	return nil
+}
+
+func (s *scheduler) Remove(a *yarn.App) {
+	for q := stateOf(a).leaf; q != nil; q = q.parent {
+		q.apps--
+	}
+}
+
+func (s *scheduler) checkAccess(a *yarn.App, q *capacityconf.Queue) *yarn.Refusal {
+	label := cmp.Or(a.Label, q.DefaultLabel.V)
+	labelled := slices.ContainsFunc(s.partitionOf, func(p *partition) bool { return label == "" || p.index > 0 })
+	switch enabled := s.conf.LabelsEnabled; {
+	case label != "" && !labelled && !enabled.V && !enabled.Unknown:
+		return refuse(yarn.RuleLabel, "node labels", enabled.Origin, "off, by "+enabled.Key,
+			"it asks for the node label %q, but node labels are not enabled", label)
+	case !q.MayUse(label):
+		return refuse(yarn.RuleLabel, "accessible", q.Labels.Origin, fmt.Sprintf("%q", q.Labels.V),
+			"%s may not use the node label %q", q.Path, label)
+	case s.conf.ACLs && !q.Admits(a.User, a.Groups):
+		return refuse(yarn.RuleQueueACL, "may submit", q.SubmitACL.Origin, fmt.Sprintf("%q", q.SubmitACL.V),
+			"%s may not submit to %s", a.User, q.Path)
+	}
+	for at := q; at != nil; at = at.Parent {
+		if at.Stopped.V {
+			return refuse(yarn.RuleQueueStopped, "state", at.Stopped.Origin, "STOPPED", "%s is stopped", at.Path)
+		}
+	}
+	return nil
+}
+
+// create enters a queue that is made on demand, with the parents that it needs.
+func (s *scheduler) create(conf *capacityconf.Queue) (*queue, *yarn.Refusal) {
+	unfunded := false
+	if conf.Parent.Creates.V == capacityconf.Managed {
+		parent := s.queueOf(conf.Parent)
+		if unfunded = !s.canFund(parent.shares[0], conf.Shares[""]); unfunded && parent.FailWhenFull {
+			return nil, refuse(yarn.RuleUnknownQueue, "parent", parent.Creates.Origin, fmt.Sprintf("%s, with %d queues", parent.Path, len(parent.children)),
+				"queue %s cannot be created: its parent's guarantee is used up", conf.Path)
+		}
+	}
+	if s.created == nil {
+		s.created = map[*capacityconf.Queue]*queue{}
+	}
+	for _, step := range conf.Lineage() {
+		if s.queueOf(step) == nil {
+			s.directory.Add(step)
+			s.created[step] = s.addQueue(step)
+		}
+	}
+	leaf := s.created[conf]
+	leaf.unfunded = unfunded
+	s.version++
+	if conf.Parent.Creates.V == capacityconf.Managed && !s.weights {
+		// Nothing tells the new queue its room until a node is offered to it.
+		for _, sh := range leaf.parent.shares {
+			s.sizeChildren(sh)
+		}
+		leaf.limit = s.world.Total
+	} else {
+		s.update()
+	}
+	return leaf, nil
+}
+
+// canFund reports whether a managed parent has a template's guarantee left.
+func (s *scheduler) canFund(parent *share, template *capacityconf.Share) bool {
+	const epsilon = 0.0001
+	wanted := template.Fraction() * parent.fraction
+	if amount := template.Capacity.V.Amount; amount.MemoryMB != 0 {
+		wanted = s.calc.Divide(s.world.Total, amount, parent.nominal) * parent.fraction
+	}
+	var given float32
+	for _, q := range parent.children {
+		given += q.shares[0].fraction
+	}
+	return parent.fraction-given+epsilon >= wanted
+}
+
+func (s *scheduler) checkCounts(a *yarn.App, leaf *queue) *yarn.Refusal {
+	if most := s.conf.MaxApps; s.systemApps && s.queues[0].apps >= most.V {
+		return refuse(yarn.RuleTooManyApps, "limit", most.Origin, fmt.Sprintf("%d, %s", most.V, most.Key),
+			"the cluster already has its %d applications", most.V)
+	}
+	if s.weights && leaf.parent.Creates.V == capacityconf.Managed {
+		return nil
+	}
+	most, from, scale := s.maxApps(leaf)
+	perUser := most
+	percent, factor := leaf.UserLimitPercent.V, leaf.UserLimitFactor.V
+	if !s.weights || factor != -1 {
+		perUser = yarn.Truncate(float64(float32(most) * (percent / 100) * factor))
+	}
+	var own int64
+	if u := leaf.byName[a.User]; u != nil {
+		own = int64(u.pending + u.active)
+	}
+	total := int64(len(leaf.held) + len(leaf.pending) + len(leaf.active))
+	if total < most && own < perUser {
+		return nil
+	}
+	how := fmt.Sprintf("%d, %s", most, from.Key)
+	if scale != 1 {
+		how = fmt.Sprintf("%d = %d × %g, the queue's share of %s", most, from.V, scale, from.Key)
+	}
+	refusal := refuse(yarn.RuleTooManyApps, "limit", from.Origin, how, "%s takes at most %d applications", leaf.Path, most)
+	if total < most {
+		refusal.Message = fmt.Sprintf("%s takes at most %d applications from one user", leaf.Path, max(perUser, 0))
+		refusal.Facts = append(refusal.Facts, finding.Fact{
+			Label: "per user", Origin: setOr(leaf.UserLimitFactor, leaf.UserLimitPercent).Origin,
+			Value: fmt.Sprintf("%d = %d × minimum-user-limit-percent %g%% × user-limit-factor %g", perUser, most, percent, factor),
+		})
+	}
+	return refusal
+}
+
+// setOr is the first of two settings that is set.
+func setOr[T any](a, b settings.Value[T]) settings.Value[T] {
+	if !a.Set && b.Set {
+		return b
+	}
+	return a
+}
+
+// maxApps is how many applications a leaf takes: a setting times a scale.
+func (s *scheduler) maxApps(leaf *queue) (most int64, from settings.Value[int64], scale float32) {
+	if leaf.MaxApps.V >= 0 {
+		return leaf.MaxApps.V, leaf.MaxApps, 1
+	}
+	sh := leaf.shares[0]
+	from, scale = s.conf.MaxApps, sh.fraction
+	absolute := sh.mode() == capacityconf.Absolute
+	switch {
+	case s.weights:
+		for _, label := range slices.Sorted(maps.Keys(leaf.Shares)) {
+			p := s.partition(label)
+			scale = max(scale, leaf.shares[p.index].fraction)
+		}
+	case leaf.parent.Creates.V == capacityconf.Managed:
+		// The count is fixed while the queue still has the template's capacity.
+		scale = sh.conf.Fraction() * sh.up.fraction
+	}
+	if global := s.conf.QueueMaxApps; global.V > 0 && (!absolute || !s.dividedAbsolute) {
+		if !s.weights || global.V < from.V {
+			from = global
+		}
+		if !absolute {
+			scale = 1
+		}
+	}
+	if scale == 1 {
+		return from.V, from, 1
+	}
+	return yarn.Truncate(float64(float32(from.V) * scale)), from, scale
+}
+
+// allocationOf gives the bounds on a leaf's containers.
+func (c *config) allocationOf(q *capacityconf.Queue) yarn.Allocation {
+	a := c.allocation
+	if q.MaxMB.V != -1 {
+		a.Max.Memory = q.MaxMB
+	}
+	if q.MaxVCores.V != -1 {
+		a.Max.VCores = q.MaxVCores
+	}
+	return a
+}
+
+func (s *scheduler) Normalize(a *yarn.App, size resource) (resource, *yarn.Refusal) {
+	return s.normalize(&stateOf(a).leaf.allocation, size)
+}
+
+func (s *scheduler) normalize(own *yarn.Allocation, size resource) (resource, *yarn.Refusal) {
+	validating := &s.allocation
+	if s.queueMaxValidates {
+		validating = own
+	}
+	if refusal := validating.Validate(s.world, size); refusal != nil {
+		return resource{}, refusal
+	}
+	rounding := s.rounding(own)
+	return rounding.Round(size, rounding.EffectiveMax(s.world)), nil
+}
+
+func (s *scheduler) rounding(own *yarn.Allocation) *yarn.Allocation {
+	if s.queueMaxRounds {
+		return own
+	}
+	return &s.allocation
+}
+
+func (s *scheduler) Rounding(a *yarn.App, size resource) []finding.Fact {
+	rounding := s.rounding(&stateOf(a).leaf.allocation)
+	return rounding.Rounding(size, rounding.EffectiveMax(s.world))
+}
