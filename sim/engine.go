@@ -112,6 +112,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 			}
 		}
 		changesNow, reshufflesNow, reservations := e.world.Activity()
+		e.world.Planned = e.calendar.next() != yarn.Never
 		next := min(e.calendar.next(), e.sched.Wake())
 		switch {
 		case e.live == 0 && e.unsubmitted == 0 && e.reporting.Len() == 0:

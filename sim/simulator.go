@@ -14,12 +14,14 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/capacity"
+	"github.com/yarndoc/yarndoc/sim/internal/fair"
 	"github.com/yarndoc/yarndoc/sim/internal/fifo"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
 var schedulers = map[cluster.SchedulerKind]func(*cluster.Cluster) (yarn.Config, []finding.Finding){
 	cluster.Capacity: capacity.Load,
+	cluster.Fair:     fair.Load,
 	cluster.FIFO:     fifo.Load,
 }
 

@@ -31,7 +31,9 @@ var history = []struct {
 }{
 	{2, 6, func(p *profile) { p.presetDefault = true }},
 	{2, 7, func(p *profile) { p.reservable, p.noDottedNames, p.noTypedParentWithChildren = true, true, true }},
-	{2, 8, func(p *profile) { p.fractions, p.defaultMax, p.assignmentLimits, p.noEmptyNames = true, true, true, true }},
+	{2, 8, func(p *profile) {
+		p.fractions, p.defaultMax, p.assignmentLimits, p.noEmptyNames = true, true, true, true
+	}},
 	{2, 9, func(p *profile) {
 		p.percentages, p.childMax, p.preemptionOptOut, p.checksPolicies = true, true, true, true
 		p.noDefaultFIFO, p.noZeroIncrement, p.noTypedParentWithChildren = true, true, false

@@ -32,6 +32,9 @@ type Site struct {
 	// RecheckWait and HeartbeatInterval the new one's.
 	KillWait, CheckInterval, RecheckWait, HeartbeatInterval Value[int64]
 
+	// Delays are the keys in force that make a request wait for its host or rack.
+	Delays []Value[bool]
+
 	// AllocationFile is the name that the ResourceManager opens.
 	AllocationFile Value[string]
 
@@ -77,11 +80,14 @@ func (l *loader) readSite() {
 	if s.AssignMultiple.V && !need(l, s.DynamicAssign).V {
 		need(l, s.MaxAssign)
 	}
-	// Delay scheduling plays no part in the model, but a bad value stops the start.
-	r.Float(prefix+"locality.threshold.node", -1)
-	r.Float(prefix+"locality.threshold.rack", -1)
-	r.Long(prefix+"locality-delay-node-ms", -1)
-	r.Long(prefix+"locality-delay-rack-ms", -1)
+	for _, level := range []string{"node", "rack"} {
+		chances, wait := r.Float(prefix+"locality.threshold."+level, -1), r.Long(prefix+"locality-delay-"+level+"-ms", -1)
+		if s.Continuous.V && wait.V > 0 {
+			s.Delays = append(s.Delays, Value[bool]{V: true, Key: wait.Key, Origin: wait.Origin})
+		} else if !s.Continuous.V && chances.V > 0 {
+			s.Delays = append(s.Delays, Value[bool]{V: true, Key: chances.Key, Origin: chances.Origin})
+		}
+	}
 
 	if s.Preemption = need(l, r.Bool(prefix+"preemption", false)); s.Preemption.V {
 		l.readPreemption()

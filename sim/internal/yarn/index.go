@@ -79,6 +79,14 @@ func (s *NodeSet) Add(i int) {
 	}
 }
 
+// AddAll adds the members of a set that was made for as many nodes.
+func (s *NodeSet) AddAll(other *NodeSet) {
+	for i, word := range other.words {
+		s.size += bits.OnesCount64(word &^ s.words[i])
+		s.words[i] |= word
+	}
+}
+
 // Remove makes i no member.
 func (s *NodeSet) Remove(i int) {
 	if s.Has(i) {

@@ -24,6 +24,9 @@ type World struct {
 	// Total and Used are sums over the active nodes of every partition.
 	Total, Used Resource
 	ActiveNodes int
+	// Planned is true while the workload has something to come. Without that, a
+	// scheduler need not wake for a timer that has stopped having any effect.
+	Planned bool
 
 	scheduler Scheduler
 	listener  Listener
@@ -34,6 +37,8 @@ type World struct {
 	lastID    int64
 	// awaitsNodes is the profile's.
 	awaitsNodes bool
+	// hideReserved keeps reserved nodes out of free.
+	hideReserved bool
 
 	changes      uint64
 	reshuffles   uint64
@@ -74,6 +79,17 @@ func (w *World) LargestNode() Resource { return w.largest }
 // free, or Never. Use AnyVCores where vcores do not count.
 func (w *World) FirstFree(from int, need Resource) int { return w.free.first(from, need) }
 
+// HideReserved has FirstFree pass over the nodes that have a reservation.
+func (w *World) HideReserved() { w.hideReserved = true }
+
+func (w *World) reindex(n *Node) {
+	if !n.Active || w.hideReserved && n.Reserved != nil {
+		w.free.clear(n.Index)
+	} else {
+		w.free.set(n.Index, n.Free())
+	}
+}
+
 // FirstReserved is the first node at or after from with a reservation, or Never.
 func (w *World) FirstReserved(from int) int { return w.reserved.Next(from) }
 
@@ -84,7 +100,7 @@ func (w *World) AddNode(n *Node) {
 	w.Total = w.Total.Add(n.Total)
 	w.sizes[n.Total]++
 	w.largest = w.largest.Max(n.Total)
-	w.free.set(n.Index, n.Free())
+	w.reindex(n)
 	w.changes++
 	w.scheduler.NodeAdded(n)
 }
@@ -169,7 +185,7 @@ func (w *World) charge(c *Container, amount Resource) {
 
 func (w *World) occupy(n *Node, amount Resource) {
 	n.Used = n.Used.Add(amount)
-	w.free.set(n.Index, n.Free())
+	w.reindex(n)
 	w.changes++
 }
 
@@ -229,6 +245,7 @@ func (w *World) Unreserve(n *Node) {
 }
 
 func (w *World) reshuffle(c *Container) {
+	w.reindex(c.Node)
 	w.reshuffles++
 	x := (uint64(c.App.ID)<<32 | uint64(c.Node.Index)<<8 | uint64(c.Priority)&0xff) * 0x9e3779b97f4a7c15
 	w.reservations ^= (x ^ x>>29) * 0xbf58476d1ce4e5b9

@@ -1,0 +1,102 @@
+// Package fair models Hadoop's FairScheduler.
+package fair
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+type resource = yarn.Resource
+
+type config struct {
+	*fairconf.Config
+	profile
+	allocation yarn.Allocation
+	// reservable is the least request that may reserve a node.
+	reservable resource
+	// initial are the queues in the order in which Hadoop creates them.
+	initial []*fairconf.Queue
+	// replaysSorts is true if the order of some queues depends on their last.
+	replaysSorts bool
+	gaps         []finding.Finding
+}
+
+// Load reads the scheduler's settings. The Config is nil if some are not known.
+func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
+	conf, problems := fairconf.Load(c)
+	r := settings.New(c)
+	allocation, bounds := yarn.ReadAllocation(r, yarn.ZeroMinimum)
+	problems = slices.Concat(problems, r.Problems(), bounds)
+	if conf.Unknown {
+		return nil, slices.DeleteFunc(problems, func(f finding.Finding) bool { return f.Severity == finding.Warning })
+	}
+	allocation.Step = yarn.Bound{Memory: conf.IncrementMB, VCores: conf.IncrementVCores}
+	made := &config{
+		Config: conf, profile: profileOf(c.Hadoop().Version), allocation: allocation,
+		reservable: yarn.Scale(allocation.Step.Resource(), float64(conf.ReservationMultiple.V)),
+		initial:    conf.CreationOrder(),
+	}
+	made.replaysSorts = slices.ContainsFunc(made.initial, func(q *fairconf.Queue) bool {
+		return !q.Leaf && q.Policy.V == fairconf.DRF && !made.drfByName || made.misordered(q)
+	})
+	made.gaps = made.findGaps(r)
+	return made, problems
+}
+
+// misordered reports whether Hadoop's comparison of q with its siblings is no order.
+func (c *config) misordered(q *fairconf.Queue) bool {
+	return c.drfMixesUsage && q.Parent != nil && q.Parent.Policy.V == fairconf.DRF && q.Min.V != resource{}
+}
+
+func (c *config) Gaps() []finding.Finding { return c.gaps }
+
+func (c *config) findGaps(r *settings.Reader) []finding.Finding {
+	var gaps []finding.Finding
+	add := func(at finding.Origin, format string, args ...any) {
+		gaps = append(gaps, finding.New(yarn.RuleNotModelled, finding.Info, at, format, args...))
+	}
+	if v := c.Continuous; v.V {
+		add(v.Origin, "%s is on, and the model assigns only on heartbeats; containers come sooner under the same limits", v.Key)
+	}
+	if v := c.UpdateIntervalMS; v.V > 1000 {
+		add(v.Origin, "%s is %d, and the model renews fair shares each second", v.Key, v.V)
+	}
+	for _, v := range c.Delays {
+		add(v.Origin, "%s is set, and the model's requests name no host, so none waits for one", v.Key)
+	}
+	if v := r.Trimmed("yarn.scheduler.fair.weightadjuster", ""); v.V != "" && !c.wideDRF {
+		add(v.Origin, "the model leaves out the weight adjuster %s", v.V)
+	}
+	if v := c.Preemption; v.V && !c.checked {
+		add(v.Origin, "preemption has not been checked against Hadoop %v; the model has that of a nearby release", r.Cluster().Hadoop().Version)
+	}
+	if at := slices.IndexFunc(c.Rules, func(r fairconf.Rule) bool { return r.ByGroup() }); at >= 0 {
+		add(c.Rules[at].Origin, "placement goes by group; a user whose groups are not given is taken to have one, of the user's name")
+	}
+	nodes := r.Cluster().Nodes()
+	if at := slices.IndexFunc(nodes, func(g cluster.NodeGroup) bool { return g.Label != "" }); at >= 0 {
+		add(nodes[at].Origin, "the Fair Scheduler has no node labels, so the model ignores the label %q", nodes[at].Label)
+	}
+	first := func(match func(*fairconf.Queue) bool, report func(*fairconf.Queue)) {
+		if at := slices.IndexFunc(c.initial[1:], match); at >= 0 {
+			report(c.initial[1+at])
+		}
+	}
+	first(func(q *fairconf.Queue) bool { return q.Reservable.Set }, func(q *fairconf.Queue) {
+		add(q.Reservable.Origin, "%s is reservable, and the model leaves out the reservation system", q.Path)
+	})
+	first(func(q *fairconf.Queue) bool {
+		return q.Weight.V <= 0 && (!c.wideFair || q.Parent.Policy.V == fairconf.DRF)
+	}, func(q *fairconf.Queue) {
+		add(q.Weight.Origin, "%s has no weight, with which Hadoop's order of queues is not defined here; the model serves it last", q.Path)
+	})
+	first(c.misordered, func(q *fairconf.Queue) {
+		add(q.Min.Origin, "this release compares minResources under drf inconsistently, so %s may be served sooner or later than in the model", q.Path)
+	})
+	return gaps
+}

@@ -1,0 +1,72 @@
+package fair
+
+import "github.com/yarndoc/yarndoc/cluster"
+
+// profile is how one range of releases schedules.
+type profile struct {
+	// strictMax counts the new container against maxResources; without it only
+	// a reservation is. liftsMax raises a maximum that is below the minimum.
+	strictMax, liftsMax bool
+	// boundedAMs tests an AM against both resources under any policy, rounds the
+	// limit up, and takes what is free where the fair share is 0.
+	boundedAMs bool
+	// reserveIfStarved lets only an application below its share reserve a node.
+	reserveIfStarved bool
+	// needsDemand passes over an attempt until an update has seen its request.
+	needsDemand bool
+	// nodeVCores passes over a node with fewer vcores in all than a request has.
+	nodeVCores bool
+	// refusesZeroMax refuses a request for a resource whose maximum is 0.
+	refusesZeroMax bool
+
+	// wideFair and wideDRF compare shares in 64 bits. wideFair also orders
+	// queues of weight 0, and breaks ties below the minimum share by weight.
+	wideFair, wideDRF bool
+	// drfByName breaks drf's ties by name, not by the order of the last sort.
+	drfByName bool
+	// drfMixesUsage holds one queue's usage against the other's minimum share.
+	drfMixesUsage bool
+
+	// preemptsForApps frees room on one node for one starved application, where
+	// the older preemption frees an amount anywhere for the starved queues.
+	preemptsForApps bool
+	// countsVictims counts the containers already chosen against their
+	// application's share while it goes on choosing.
+	countsVictims bool
+	// flooredStarvation takes usage above the minimum share for no starvation.
+	flooredStarvation bool
+
+	// checked is true for a line that is compared with a real ResourceManager.
+	checked bool
+}
+
+// history lists what each release changed.
+var history = []struct {
+	major, minor int
+	change       func(*profile)
+}{
+	{2, 7, func(p *profile) { p.checked = true }},
+	{2, 8, func(p *profile) { p.checked, p.needsDemand, p.wideFair = false, true, true }},
+	{2, 9, func(p *profile) {
+		p.strictMax, p.liftsMax, p.boundedAMs, p.reserveIfStarved = true, true, true, true
+		p.drfByName, p.preemptsForApps = true, true
+	}},
+	{2, 10, func(p *profile) { p.checked = true }},
+	{3, 0, func(p *profile) { p.checked = false }},
+	{3, 1, func(p *profile) { p.checked, p.wideDRF, p.drfMixesUsage, p.countsVictims = true, true, true, true }},
+	{3, 2, func(p *profile) {
+		p.checked, p.drfMixesUsage = false, false
+		p.nodeVCores, p.refusesZeroMax, p.flooredStarvation = true, true, true
+	}},
+	{3, 3, func(p *profile) { p.checked = true }},
+}
+
+func profileOf(v cluster.Version) profile {
+	var p profile
+	for _, release := range history {
+		if v.AtLeast(release.major, release.minor, 0) {
+			release.change(&p)
+		}
+	}
+	return p
+}

@@ -1,0 +1,90 @@
+package fair
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
+
+func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
+	conf, rejection := s.placer.Place(a.Requested, a.User, a.Groups)
+	// A queue that is yet to be created has no say in the size of the AM.
+	bounds := &s.allocation
+	if rejection == nil && s.placer.Exists(conf) {
+		bounds = s.boundsOf(conf)
+	}
+	size, refusal := bounds.Normalize(s.world, a.AMRequest)
+	switch {
+	case refusal != nil:
+		return refusal
+	case rejection != nil:
+		return &yarn.Refusal{Rule: yarn.RuleUnknownQueue, Message: rejection.Message, Facts: rejection.Facts}
+	case !conf.Admits(a.User, a.Groups):
+		return deniedAccess(conf, a.User)
+	}
+	if refusal := s.zeroMax(conf, size); refusal != nil {
+		return refusal
+	}
+	s.placer.Keep(conf)
+	a.Queue, a.AMSize = conf.Path, size
+	a.State = &attempt{leaf: s.queueOf(conf)}
+	return nil
+}
+
+func deniedAccess(q *fairconf.Queue, user string) *yarn.Refusal {
+	refusal := &yarn.Refusal{Rule: yarn.RuleQueueACL, Message: fmt.Sprintf("%s may not submit to %s", user, q.Path)}
+	for ; q != nil; q = q.Parent {
+		for _, acl := range []fairconf.Value[fairconf.ACL]{q.Submit, q.Administer} {
+			if acl.Set {
+				refusal.Facts = append(refusal.Facts, finding.Fact{Label: "admits", Value: fmt.Sprintf("%v, %s", acl.V, acl.Key), Origin: acl.Origin})
+			}
+		}
+	}
+	return refusal
+}
+
+// boundsOf is the cluster's allocation, cut to a queue's maxContainerAllocation.
+func (s *scheduler) boundsOf(q *fairconf.Queue) *yarn.Allocation {
+	own := q.MaxContainer
+	if !own.Set {
+		return &s.allocation
+	}
+	bounds := s.allocation
+	cut := func(v *settings.Value[int64], to int64) {
+		if to < v.V {
+			*v = settings.Value[int64]{V: to, Key: own.Key, Origin: own.Origin, Set: true}
+		}
+	}
+	cut(&bounds.Max.Memory, own.V.MemoryMB)
+	cut(&bounds.Max.VCores, own.V.VCores)
+	return &bounds
+}
+
+// zeroMax refuses a request for a resource of which the queue may have none.
+func (s *scheduler) zeroMax(q *fairconf.Queue, size resource) *yarn.Refusal {
+	most := s.maxOf(q)
+	if !s.refusesZeroMax || (most.MemoryMB != 0 || size.MemoryMB == 0) && (most.VCores != 0 || size.VCores == 0) {
+		return nil
+	}
+	return &yarn.Refusal{
+		Rule:    yarn.RuleAboveMaximum,
+		Message: fmt.Sprintf("%s may hold %v, so it takes no request of %v", q.Path, most, size),
+		Facts:   []finding.Fact{{Label: "maximum", Value: fmt.Sprintf("%v, %s", most, q.Max.Key), Origin: q.Max.Origin}},
+	}
+}
+
+func (s *scheduler) Normalize(a *yarn.App, size resource) (resource, *yarn.Refusal) {
+	conf := attemptOf(a).leaf.conf
+	if refusal := s.zeroMax(conf, size); refusal != nil {
+		return resource{}, refusal
+	}
+	return s.boundsOf(conf).Normalize(s.world, size)
+}
+
+func (s *scheduler) Rounding(a *yarn.App, size resource) []finding.Fact {
+	bounds := s.boundsOf(attemptOf(a).leaf.conf)
+	return bounds.Rounding(size, bounds.EffectiveMax(s.world))
+}
