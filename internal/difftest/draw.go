@@ -42,7 +42,7 @@ func Draw(ctx context.Context, judge Judge, s Spec) (Record, error) {
 	} else {
 		r.Case = s.draw(0, true)
 	}
-	if r.Result, err = judge.Play(ctx, r.Case); err != nil || !s.isFeature() {
+	if r.Result, err = judge.Play(ctx, r.Case); err != nil || !isFeature(s.Kind) {
 		return r, err
 	}
 	twin, err := judge.Play(ctx, s.draw(0, false))
@@ -73,7 +73,7 @@ func (s Spec) draw(try int, apply bool) lab.Case {
 	switch {
 	case s.wantsFork():
 		d.drawFork()
-	case s.isFeature():
+	case isFeature(s.Kind):
 		d.drawBusy(1)
 	default:
 		d.drawBusy(4)

@@ -39,6 +39,14 @@ type Record struct {
 	Result lab.Result `json:"result"`
 }
 
+// Kind is that of the record's Spec.
+func (r Record) Kind() string {
+	if parts := strings.Split(r.Spec, "/"); len(parts) == 4 {
+		return parts[2]
+	}
+	return ""
+}
+
 // ReadRecords reads a file of records, gzipped if its name says so.
 func ReadRecords(path string) ([]Record, error) {
 	file, err := os.Open(path)

@@ -80,10 +80,10 @@ func Specs(versions []string, schedulers []cluster.SchedulerKind, kind string, f
 	return specs, nil
 }
 
-func (s Spec) isFeature() bool { return s.Kind != Base && s.Kind != Mixed }
+func isFeature(kind string) bool { return kind != Base && kind != Mixed }
 
 // wantsFork holds for every other seed. The phase flips with each full rota of
 // versions and schedulers, so that every pair of them gets both sorts.
 func (s Spec) wantsFork() bool {
-	return !s.isFeature() && (s.Seed+s.Seed/(len(lab.Versions)*len(Schedulers)))%2 == 1
+	return !isFeature(s.Kind) && (s.Seed+s.Seed/(len(lab.Versions)*len(Schedulers)))%2 == 1
 }

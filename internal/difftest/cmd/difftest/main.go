@@ -42,8 +42,11 @@ func app() *cli.App {
 				&cli.StringSliceFlag{Name: "kind", Aliases: []string{"feature"}, Value: cli.NewStringSlice(difftest.Mixed),
 					Usage: "base, mixed, a feature, or a prefix of features such as 'fair-*'"},
 				&cli.StringFlag{Name: "seeds", Value: "0-59", Usage: "first-last, for each kind"},
+				&cli.BoolFlag{Name: "fresh", Usage: "play every case, whatever the lab's cache holds"},
 				exact,
 			}},
+			{Name: "record", ArgsUsage: "[KIND...]", Usage: "record the held-out cases; given kinds, only fill the lab's cache", Action: record},
+			{Name: "table", Usage: "simulate the recorded cases and rewrite the tables of " + page, Action: table},
 			{Name: "show", ArgsUsage: "CASE...", Usage: "print cases with both outcomes", Action: show},
 			{Name: "shrink", ArgsUsage: "CASE", Usage: "cut a disagreement down, into a temporary file", Action: shrink, Flags: []cli.Flag{exact}},
 			{Name: "keep", ArgsUsage: "CASE NAME", Usage: "add a case to those that go test replays", Action: keep, Flags: []cli.Flag{exact}},
@@ -58,8 +61,8 @@ func run(c *cli.Context) error {
 	}
 	tallies, matters, wrong := map[string]*difftest.Tally{}, map[string]int{}, 0
 	var kinds []string
-	err = difftest.DrawAll(c.Context, specs, false, func(r difftest.Record) {
-		kind := strings.Split(r.Spec, "/")[2]
+	err = difftest.DrawAll(c.Context, specs, c.Bool("fresh"), func(r difftest.Record) {
+		kind := r.Kind()
 		if tallies[kind] == nil {
 			tallies[kind], kinds = &difftest.Tally{}, append(kinds, kind)
 		}
@@ -110,19 +113,12 @@ func chosenSpecs(c *cli.Context) ([]difftest.Spec, error) {
 	}
 	var all []difftest.Spec
 	for _, kind := range c.StringSlice("kind") {
-		kinds := []string{kind}
-		prefix, wild := strings.CutSuffix(kind, "*")
-		if wild {
-			kinds = difftest.FeatureNames()
-		}
-		for _, kind := range kinds {
-			specs, err := difftest.Specs(c.StringSlice("hadoop"), schedulers, kind, first, last)
-			if err != nil && !wild {
+		for _, name := range expand([]string{kind}) {
+			specs, err := difftest.Specs(c.StringSlice("hadoop"), schedulers, name, first, last)
+			if err != nil && name == kind {
 				return nil, err
 			}
-			if strings.HasPrefix(kind, prefix) {
-				all = append(all, specs...)
-			}
+			all = append(all, specs...)
 		}
 	}
 	if len(all) == 0 {

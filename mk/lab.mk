@@ -1,0 +1,25 @@
+# Real Hadoop as the judge. See docs/lab.md.
+
+DIFFTEST = $(GO) run ./internal/difftest/cmd/difftest
+LIVE_TEST = YARNDOC_LIVE=1 $(GO) test -count=1 -timeout 30m
+
+.PHONY: lab-tools lab-live lab-test accuracy accuracy-table bench-sim
+
+lab-tools: ## Install what the lab needs: JDK 8 and 17, Maven, iproute2
+	fixtures/lab/tools
+
+lab-live: ## Compare the simulator with a real ResourceManager on 60 cases (1 min)
+	$(DIFFTEST) run --fresh --seeds 0-59
+
+lab-test: ## Test the lab's ResourceManager on every release (1 min)
+	$(LIVE_TEST) ./internal/lab -run '^TestLive$$'
+
+accuracy: ## Record the held-out cases on real Hadoop and rewrite docs/accuracy.md
+	$(DIFFTEST) record
+	$(DIFFTEST) table
+
+accuracy-table: ## Rewrite docs/accuracy.md from the recording, without Java
+	$(DIFFTEST) table
+
+bench-sim: build ## Time simulate beside a real ResourceManager, and on a day of 5,000 nodes
+	$(GO) run ./internal/difftest/cmd/benchsim bin/yarndoc
