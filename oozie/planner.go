@@ -40,7 +40,7 @@ func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
 	if a.run == nil {
 		return p.Plan
 	}
-	p.Since = since(a.run)
+	p.Since = a.since
 	for key, value := range overlay {
 		at := finding.Origin{Source: finding.FromFlag, Note: "proposed"}
 		p.overlay[job.Canonical(key)] = job.Setting{Key: key, Value: value, Origin: at, KeyOrigin: at}
@@ -57,16 +57,6 @@ func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
 	}
 	p.arrange(a.run.Flow, byTask)
 	return p.Plan
-}
-
-func since(run *job.App) cluster.Version {
-	oldest := release.V40
-	for _, j := range run.Workflows {
-		if strings.HasSuffix(j.Root.Namespace, ":1.0") {
-			oldest = release.V50
-		}
-	}
-	return cluster.Version(oldest)
 }
 
 func (p *planner) action(from *job.Action, task flow.Task) *Action {

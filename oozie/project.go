@@ -8,10 +8,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/job"
+	"github.com/yarndoc/yarndoc/oozie/internal/schema"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
 )
 
@@ -131,12 +133,21 @@ type App struct {
 	// Schedule is when the coordinator starts runs; nil without one.
 	Schedule *Schedule
 
-	run *job.App
+	run   *job.App
+	since cluster.Version
 }
 
 func newApp(a *job.App) *App {
 	top := a.Top()
 	app := &App{Name: top.Name(), Origin: top.Origin(), run: a}
+	app.since = schema.Needs(top.Root)
+	seen := map[*tree.File]bool{}
+	for _, j := range a.Workflows {
+		if !seen[j.File] {
+			seen[j.File] = true
+			app.since = slices.MaxFunc([]cluster.Version{app.since, schema.Needs(j.Root)}, cluster.Version.Compare)
+		}
+	}
 	if a.Workflow != nil {
 		app.Workflow = a.Workflow.File.Path
 	}

@@ -47,6 +47,12 @@ func (f *File) Read() bool {
 			f.Props, f.Err = source.ParseProperties(f.Path, f.Data)
 		default:
 			f.Doc, f.Err = source.ParseXML(f.Path, f.Data)
+			// Oozie reads a definition as UTF-8 whatever it declares, and passes over bad bytes.
+			if f.Err != nil && f.Kind.IsDefinition() {
+				if doc, err := source.Parse(source.DecodeText(f.Path, f.Data)); err == nil {
+					f.Doc, f.Err = doc, nil
+				}
+			}
 		}
 	}
 	return f.Err == nil
