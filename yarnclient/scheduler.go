@@ -75,6 +75,7 @@ type QueueUser struct {
 	Pending int              `json:"pending,omitempty"`
 	Used    cluster.Resource `json:"used,omitzero"`
 	AMUsed  cluster.Resource `json:"amUsed,omitzero"`
+	Limit   cluster.Resource `json:"limit,omitzero"`
 	Weight  float64          `json:"weight,omitempty"`
 }
 
@@ -131,7 +132,8 @@ func (s *Scheduler) addCapacity(v wire.Value, path string) {
 	for _, u := range v.Get("users").List("user") {
 		c.Users = append(c.Users, QueueUser{
 			Name: u.Get("username").Text(), Active: u.Get("numActiveApplications").Int(), Pending: u.Get("numPendingApplications").Int(),
-			Used: resource(u.Get("resourcesUsed")), AMUsed: resource(u.Get("AMResourceUsed")), Weight: u.Get("userWeight").Float(),
+			Used: resource(u.Get("resourcesUsed")), AMUsed: resource(u.Get("AMResourceUsed")),
+			Limit: resource(u.Get("userResourceLimit")), Weight: u.Get("userWeight").Float(),
 		})
 	}
 	s.Queues = append(s.Queues, Queue{

@@ -1,0 +1,160 @@
+// Package evidence gathers what a live cluster shows, and saves it as a
+// snapshot. It judges nothing, so a snapshot gives the answer that the servers would.
+package evidence
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// Evidence is one look at a cluster. Times are epoch milliseconds.
+type Evidence struct {
+	Version int   `json:"version"`
+	TakenAt int64 `json:"takenAt"`
+	// Note says where a shipped snapshot came from.
+	Note string `json:"note,omitempty"`
+	// Anonymous is true if the names of users, hosts and applications are made up.
+	Anonymous bool `json:"anonymous,omitempty"`
+	// Asked is the id that was asked about, if any.
+	Asked *yarnclient.ID `json:"asked,omitempty"`
+
+	Info      yarnclient.Info      `json:"info"`
+	Metrics   yarnclient.Metrics   `json:"metrics"`
+	Scheduler yarnclient.Scheduler `json:"scheduler"`
+	Nodes     []yarnclient.Node    `json:"nodes"`
+	// Apps have not ended. They are in order of id.
+	Apps []App `json:"apps"`
+	// Ended has those that the question led to and, in a snapshot, recent ones.
+	Ended []App `json:"ended,omitempty"`
+
+	// Settings are the ResourceManager's, and Local those of the files at hand.
+	// Both hold only what bears on scheduling.
+	Settings []Setting `json:"settings,omitempty"`
+	Local    []Setting `json:"local,omitempty"`
+
+	Oozie Oozie `json:"oozie,omitzero"`
+	Gaps  []Gap `json:"gaps,omitempty"`
+}
+
+// App is an application with what else was asked about it.
+type App struct {
+	yarnclient.App
+	// Detailed is true if its Requests were read.
+	Detailed bool                 `json:"detailed,omitempty"`
+	Attempts []yarnclient.Attempt `json:"attempts,omitempty"`
+	// Activities are the scheduler's own reasons for passing it over.
+	Activities []string `json:"activities,omitempty"`
+	Later      *Sample  `json:"later,omitempty"`
+}
+
+// Sample is a second look at an application.
+type Sample struct {
+	AfterMillis int64   `json:"afterMillis"`
+	State       string  `json:"state"`
+	Progress    float64 `json:"progress"`
+	// Pending counts the containers that it still asks for.
+	Pending int `json:"pending"`
+}
+
+// Setting is a value in force. Keys are spelt as --set spells them.
+type Setting struct {
+	Key    string         `json:"key"`
+	Value  string         `json:"value"`
+	Origin finding.Origin `json:"origin"`
+}
+
+// Oozie is what the Oozie server said, by id.
+type Oozie struct {
+	Version      string                             `json:"version,omitempty"`
+	Workflows    map[string]*yarnclient.Workflow    `json:"workflows,omitempty"`
+	Coordinators map[string]*yarnclient.Coordinator `json:"coordinators,omitempty"`
+	Bundles      map[string][]string                `json:"bundles,omitempty"`
+}
+
+// Part is a kind of evidence.
+type Part string
+
+// The parts that can be missing.
+const (
+	PartMetrics    Part = "metrics"
+	PartScheduler  Part = "queues"
+	PartNodes      Part = "nodes"
+	PartApps       Part = "applications"
+	PartRequests   Part = "requests"
+	PartEnded      Part = "ended applications"
+	PartSettings   Part = "settings"
+	PartAttempts   Part = "attempts"
+	PartActivities Part = "activities"
+	PartSample     Part = "second sample"
+	PartOozie      Part = "Oozie jobs"
+)
+
+// Gap is evidence that could not be had.
+type Gap struct {
+	Part  Part   `json:"part"`
+	Cause string `json:"cause"`
+}
+
+// Lacks reports whether any of the parts is missing.
+func (e *Evidence) Lacks(parts ...Part) bool {
+	return slices.ContainsFunc(e.Gaps, func(g Gap) bool { return slices.Contains(parts, g.Part) })
+}
+
+// App finds an application, ended or not. It returns nil if there is none.
+func (e *Evidence) App(id string) *App {
+	for _, list := range [][]App{e.Apps, e.Ended} {
+		if i, ok := search(list, id); ok {
+			return &list[i]
+		}
+	}
+	return nil
+}
+
+func search(apps []App, id string) (int, bool) {
+	return slices.BinarySearchFunc(apps, id, func(a App, id string) int { return yarnclient.CompareIDs(a.ID, id) })
+}
+
+// put adds an application with its requests, in place of an earlier reading.
+func (e *Evidence) put(a yarnclient.App) {
+	list := &e.Apps
+	if i, ok := search(e.Apps, a.ID); a.Ended() {
+		if list = &e.Ended; ok {
+			e.Apps = slices.Delete(e.Apps, i, i+1)
+		}
+	}
+	i, ok := search(*list, a.ID)
+	if !ok {
+		*list = slices.Insert(*list, i, App{})
+	}
+	(*list)[i].App, (*list)[i].Detailed = a, true
+}
+
+// Ask returns the request that the scheduler would meet next, or nil.
+func (a *App) Ask() *yarnclient.Request {
+	for i := range a.Requests {
+		if a.Requests[i].Count > 0 {
+			return &a.Requests[i]
+		}
+	}
+	return nil
+}
+
+// Pending counts the containers that the application asks for.
+func (a *App) Pending() int {
+	n := 0
+	for _, r := range a.Requests {
+		n += r.Count
+	}
+	return n
+}
+
+// HasAM reports whether the application's AM has its container.
+func (a *App) HasAM() bool { return a.Containers > 0 || a.State == "RUNNING" }
+
+// Working reports whether it holds containers beside its AM's.
+func (a *App) Working() bool { return a.Containers > 1 || a.Unmanaged && a.Containers > 0 }
+
+// Hidden reports whether ACLs keep the application's resources from the caller.
+func (a *App) Hidden() bool { return a.Started == 0 }

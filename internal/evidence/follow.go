@@ -1,0 +1,161 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// follow asks more about the applications that the question leads to.
+func (c *collector) follow(ctx context.Context) {
+	c.endedLaunchers(ctx)
+	ids := c.followed()
+	c.runningRequests(ctx, ids)
+	if c.ID == nil {
+		// The requests may show others that wait.
+		ids = c.followed()
+	}
+	c.eachOf(ids, func(id string) func(*App) {
+		attempts, err := c.client.Attempts(ctx, id)
+		c.gap(PartAttempts, err)
+		return func(a *App) { a.Attempts = attempts }
+	})
+	if c.Activities {
+		c.eachOf(ids[:min(len(ids), 4)], func(id string) func(*App) {
+			reasons, err := c.client.RecordActivities(ctx, id)
+			c.gap(PartActivities, err)
+			return func(a *App) { a.Activities = reasons }
+		})
+	}
+	if c.ID != nil || c.Thorough {
+		c.sample(ctx, ids)
+	}
+}
+
+// eachOf asks about applications side by side, and then notes the answers.
+func (c *collector) eachOf(ids []string, ask func(id string) (note func(*App))) {
+	notes := make([]func(*App), len(ids))
+	jobs := make([]func(), len(ids))
+	for i, id := range ids {
+		jobs[i] = func() { notes[i] = ask(id) }
+	}
+	together(jobs...)
+	for i, id := range ids {
+		notes[i](c.App(id))
+	}
+}
+
+// followed picks the applications to ask about one by one: those of the
+// question or, with none, one of each kind that waits.
+func (c *collector) followed() []string {
+	var ids []string
+	if c.ID != nil {
+		for _, a := range c.Concerned(*c.ID, c.Families()) {
+			ids = append(ids, a.ID)
+		}
+	}
+	if c.ID == nil || c.Thorough {
+		var repeats []string
+		seen := map[string]bool{}
+		for i := range c.Apps {
+			a := &c.Apps[i]
+			if a.State == "RUNNING" && a.Ask() == nil || slices.Contains(ids, a.ID) || len(ids) >= maxFollowed {
+				continue
+			}
+			if kind := fmt.Sprint(a.Queue, a.User, a.State, a.Working()); seen[kind] {
+				repeats = append(repeats, a.ID)
+			} else {
+				seen[kind], ids = true, append(ids, a.ID)
+			}
+		}
+		ids = append(ids, repeats...)
+	}
+	return ids[:min(len(ids), maxFollowed)]
+}
+
+// runningRequests reads what running applications ask for. That costs the
+// server a row per host, so on a large cluster it keeps to one queue.
+func (c *collector) runningRequests(ctx context.Context, followed []string) {
+	undetailed := func(a App) bool { return !a.Detailed }
+	if !slices.ContainsFunc(c.Apps, undetailed) || c.ID != nil && len(followed) == 0 {
+		return
+	}
+	f := yarnclient.AppFilter{States: []string{"RUNNING"}, Requests: true, Limit: max(maxRequestRows/max(len(c.Nodes), 1), 100)}
+	running := 0
+	for i := range c.Apps {
+		if c.Apps[i].State == "RUNNING" {
+			running++
+		}
+	}
+	if running > f.Limit && len(followed) > 0 {
+		f.Queue = c.App(followed[len(followed)-1]).Queue
+	}
+	apps, err := c.client.Apps(ctx, f)
+	if c.gap(PartRequests, err) {
+		return
+	}
+	for _, a := range apps {
+		// Only the requests are taken, so that usage stays of one moment.
+		if known := c.App(a.ID); known != nil && !known.Detailed {
+			known.Requests, known.Detailed = a.Requests, true
+		}
+	}
+	followed = slices.DeleteFunc(slices.Clone(followed), func(id string) bool { return c.App(id).Detailed })
+	c.eachOf(followed, func(id string) func(*App) {
+		fresh, err := c.client.App(ctx, id)
+		c.gap(PartRequests, err)
+		return func(a *App) { a.Requests, a.Detailed = fresh.Requests, err == nil }
+	})
+	if running > f.Limit {
+		c.gap(PartRequests, fmt.Errorf("to spare the server, they were read for at most %d of the %d running applications, in %s",
+			f.Limit, running, cmp.Or(f.Queue, "any queue")))
+	}
+}
+
+// endedLaunchers reads the applications of the question's actions that failed.
+func (c *collector) endedLaunchers(ctx context.Context) {
+	if c.ID == nil {
+		return
+	}
+	asked := 0
+	for _, w := range c.WorkflowsOf(*c.ID) {
+		for _, action := range w.Actions {
+			id := AppOf(action)
+			if id == "" || action.Status == "OK" || c.App(id) != nil || asked >= maxFollowed {
+				continue
+			}
+			asked++
+			if a, err := c.client.App(ctx, id); err == nil {
+				c.put(a)
+			} else if !errors.Is(err, yarnclient.ErrNotFound) {
+				c.gap(PartEnded, err)
+			}
+		}
+	}
+}
+
+// sample looks again at applications that both run tasks and wait for more:
+// only for those does the state leave open whether they move.
+func (c *collector) sample(ctx context.Context, ids []string) {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { a := c.App(id); return !a.Working() || a.Ask() == nil })
+	if len(ids) == 0 || c.Pause == 0 {
+		return
+	}
+	select {
+	case <-time.After(c.Pause):
+	case <-ctx.Done():
+	}
+	c.eachOf(ids, func(id string) func(*App) {
+		fresh, err := c.client.App(ctx, id)
+		if c.gap(PartSample, err) {
+			return func(*App) {}
+		}
+		later := Sample{c.Pause.Milliseconds(), fresh.State, fresh.Progress, (&App{App: fresh}).Pending()}
+		return func(a *App) { a.Later = &later }
+	})
+}

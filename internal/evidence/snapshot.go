@@ -1,0 +1,147 @@
+package evidence
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+const (
+	formatVersion = 1
+	// maxSnapshot is ten times what 5,000 nodes and 10,000 applications take.
+	maxSnapshot = 128 << 20
+	// maxItems bounds the objects in one, as an empty one is two bytes on disk
+	// and hundreds in memory.
+	maxItems = 1_000_000
+	// maxAmount keeps sums of sizes far from overflow.
+	maxAmount = 1 << 40
+)
+
+// Write saves a snapshot as JSON.
+func (e *Evidence) Write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(e)
+}
+
+// Open reads the snapshot in a file, which may be gzipped.
+func Open(path string) (*Evidence, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return Read(path, f)
+}
+
+// Read is Open for a stream. Errors start with its name.
+func Read(name string, r io.Reader) (*Evidence, error) {
+	data, err := readText(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var head struct {
+		Version int
+		Info    json.RawMessage
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return nil, jsonError(name, data, err)
+	}
+	switch {
+	case head.Version > formatVersion:
+		return nil, fmt.Errorf("%s: a snapshot of version %d needs a newer yarndoc; this one reads up to %d", name, head.Version, formatVersion)
+	case head.Version < 1 || head.Info == nil:
+		return nil, fmt.Errorf("%s: not a snapshot; make one with `yarndoc snapshot`", name)
+	}
+	var e Evidence
+	if err := json.Unmarshal(data, &e); err != nil {
+		return nil, jsonError(name, data, err)
+	}
+	if err := e.tidy(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &e, nil
+}
+
+func readText(r io.Reader) ([]byte, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, err
+		}
+		r = unzipped
+	}
+	// PowerShell's > writes UTF-16.
+	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(r, maxSnapshot+1))
+	if err == nil && (len(data) > maxSnapshot || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxItems) {
+		err = fmt.Errorf("a snapshot may have at most %d MB and %d objects", maxSnapshot>>20, maxItems)
+	}
+	return data, err
+}
+
+func jsonError(name string, data []byte, err error) error {
+	offset := int64(len(data))
+	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+		offset = syntax.Offset
+	} else if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+		offset, err = wrong.Offset, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
+	return fmt.Errorf("%s:%d: not a whole snapshot: %w", name, line, err)
+}
+
+// tidy restores what the rest of yarndoc relies on, which an edit may have broken.
+func (e *Evidence) tidy() error {
+	sane := func(sizes ...cluster.Resource) bool {
+		return !slices.ContainsFunc(sizes, func(r cluster.Resource) bool {
+			return min(r.MemoryMB, r.VCores) < 0 || max(r.MemoryMB, r.VCores) > maxAmount
+		})
+	}
+	for _, list := range [][]App{e.Apps, e.Ended} {
+		slices.SortStableFunc(list, func(a, b App) int { return yarnclient.CompareIDs(a.ID, b.ID) })
+		for i, a := range list {
+			badRequest := slices.ContainsFunc(a.Requests, func(r yarnclient.Request) bool { return !sane(r.Size) || r.Count < 0 })
+			if a.ID == "" || i > 0 && list[i-1].ID == a.ID || !sane(a.AM, a.Allocated) || a.Containers < 0 || badRequest {
+				return fmt.Errorf("application %q is repeated, or has no id or an impossible size", a.ID)
+			}
+		}
+	}
+	for _, n := range e.Nodes {
+		if !sane(n.Total, n.Used) {
+			return fmt.Errorf("node %q has an impossible size", n.ID)
+		}
+	}
+	for _, q := range e.Scheduler.Queues {
+		isCapacity := q.Capacity != nil && len(q.Capacity.Partitions) > 0
+		if isCapacity != (e.Scheduler.Kind == cluster.Capacity) || (q.Fair != nil) != (e.Scheduler.Kind == cluster.Fair) {
+			return fmt.Errorf("queue %q is not one of the %s scheduler", q.Path, e.Scheduler.Kind)
+		}
+	}
+	for id, w := range e.Oozie.Workflows {
+		if w == nil {
+			delete(e.Oozie.Workflows, id)
+		}
+	}
+	for id, c := range e.Oozie.Coordinators {
+		if c == nil {
+			delete(e.Oozie.Coordinators, id)
+		}
+	}
+	return nil
+}
