@@ -4,7 +4,6 @@ package lint
 
 import (
 	"context"
-	"errors"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -29,6 +28,26 @@ type Options struct {
 	// Runs is how many runs of each workflow overlap. With 0 it is what the
 	// workflow's coordinator allows, or else 1.
 	Runs int
+	// Contents stand in for the files at these paths, such as an editor's.
+	Contents map[string][]byte
+	// Only, if set, leaves out the findings in any other file.
+	Only string
+
+	// Config is the path of a .yarndoc.yaml, whose settings lie under these
+	// options. If it is empty, the nearest one above Paths is used, unless
+	// NoConfig is set.
+	Config   string
+	NoConfig bool
+	// Environments picks some of that file's environments. None means all.
+	Environments []string
+
+	// Base is the state before the change under lint: a folder, or else a Git
+	// revision. Only what is new is reported, and the step itself is judged.
+	Base string
+	// Baseline is a file of findings that are not to be reported again. With
+	// UpdateBaseline, Run first writes today's findings to it.
+	Baseline       string
+	UpdateBaseline bool
 }
 
 // Result is what Run found, and what it looked at.
@@ -42,6 +61,17 @@ type Result struct {
 	Apps int `json:"apps"`
 	// Files counts Oozie definitions and configuration files.
 	Files int `json:"files"`
+	// Config is the .yarndoc.yaml that was used, if any.
+	Config string `json:"config,omitempty"`
+	// FailOn is the severity at which that file wants lint to fail, or else Error.
+	FailOn finding.Severity `json:"-"`
+	// Silenced counts the findings that comments and that file silence.
+	// Unchanged counts those that Base has too, and Baselined those in the baseline.
+	Silenced  int `json:"silenced,omitempty"`
+	Unchanged int `json:"unchanged,omitempty"`
+	Baselined int `json:"baselined,omitempty"`
+	// Mended counts the baseline's entries that are no longer found.
+	Mended int `json:"mended,omitempty"`
 }
 
 // Fails reports whether a finding is at or above a severity.
@@ -56,6 +86,8 @@ func (r *Result) Fails(on finding.Severity) bool {
 
 // Cluster says what one cluster was taken to be.
 type Cluster struct {
+	// Name is that of its environment, or else of its configuration.
+	Name string `json:"name"`
 	// Conf are the paths of its configuration; none means Hadoop's defaults.
 	Conf      []string `json:"conf"`
 	Hadoop    Basis    `json:"hadoop"`
@@ -77,5 +109,14 @@ type Basis struct {
 // Run lints. It fails only for a missing path, a bad option or a cancelled
 // context; what is wrong inside files is in the findings.
 func Run(ctx context.Context, opts Options) (*Result, error) {
-	return nil, errors.New("lint.Run is not built yet")
+	s, err := newSetup(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	v, err := s.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v.result(ctx)
 }

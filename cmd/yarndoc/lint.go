@@ -1,13 +1,19 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/lintreport"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 	"github.com/yarndoc/yarndoc/lint"
 )
@@ -20,56 +26,124 @@ func lintCommand() *cli.Command {
 		Usage:     "what is wrong in these Oozie apps and Hadoop configs",
 		ArgsUsage: "[PATH…]",
 		Description: `Lint finds apps and configuration under the paths, by name and by
-content. With no path it reads the current folder. Each fix that it offers has
-been simulated.`,
+content. With no path it reads the current folder, and with - one file from
+standard input. Flags override the nearest .yarndoc.yaml.`,
 		UsageText: `
 yarndoc lint . --nodes 10x32g:16
-yarndoc lint apps/nightly --conf /etc/hadoop/conf --nodes 40 --runs 2`,
+yarndoc lint apps/nightly --conf /etc/hadoop/conf --nodes 40 --runs 2
+yarndoc lint --base origin/main --format github
+yarndoc lint --diff
+yarndoc lint - --stdin-filename apps/nightly/workflow.xml < buffer`,
 		Flags: slices.Concat(clusterFlags(), oozieFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "fail-on", Value: "error", Usage: "exit 1 for a finding of this `SEVERITY` or above: error, warning, info (default: error)"},
-			formatFlag(), outputFlag(),
+			&cli.StringFlag{Name: "base", Usage: "report only what is new since this Git revision or folder, `GITREF|DIR`, and judge the change itself"},
+			&cli.BoolFlag{Name: "diff", Usage: "print the safe fixes as a patch, and change nothing"},
+			&cli.BoolFlag{Name: "fix", Usage: "make the safe fixes, and report what is left"},
+			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that are listed in `FILE`"},
+			&cli.BoolFlag{Name: "update-baseline", Usage: "write today's findings to the baseline"},
+			&cli.StringFlag{Name: "config", Usage: "read `FILE` in place of the nearest .yarndoc.yaml"},
+			&cli.BoolFlag{Name: "no-config", Usage: "read no .yarndoc.yaml"},
+			repeatable("env", "check only the environment `NAME` of .yarndoc.yaml"),
+			&cli.StringFlag{Name: "stdin-filename", Usage: "the `PATH` that standard input stands for"},
+			&cli.StringFlag{Name: "fail-on", Usage: "exit 1 for a finding of this `SEVERITY` or above: error, warning, info (default: error)"},
+			formatFlag("sarif", "github", "gitlab", "junit"), outputFlag(),
 		}),
 		Action: runLint,
 	}
 }
 
 func runLint(c *cli.Context) error {
-	failOn := strings.ToLower(c.String("fail-on"))
-	if severities := []string{"error", "warning", "info"}; !slices.Contains(severities, failOn) {
-		return usagef(c, "--fail-on: %q is no severity%s", failOn, suggest.Hint(failOn, severities))
+	o, err := lintOptions(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("fix") || c.Bool("diff") {
+		return runRepair(c, o)
+	}
+	result, err := lint.Run(c.Context, o)
+	if err != nil {
+		return err
+	}
+	return emit(c, lintreport.New(failingAsAsked(c, result), o), result.Fails(result.FailOn))
+}
+
+func failingAsAsked(c *cli.Context, r *lint.Result) *lint.Result {
+	r.FailOn = cmp.Or(finding.Severity(strings.ToLower(c.String("fail-on"))), r.FailOn)
+	return r
+}
+
+func runRepair(c *cli.Context, o lint.Options) error {
+	repair, err := lint.Fix(c.Context, o)
+	if err != nil {
+		return err
+	}
+	result := failingAsAsked(c, repair.After)
+	switch {
+	case c.Bool("diff"):
+		result = failingAsAsked(c, repair.Before)
+		err = output(c, func(w io.Writer) error { return lintreport.Diff(w, repair) })
+	case o.Only != "":
+		err = output(c, func(w io.Writer) error { return lintreport.Content(w, repair, o) })
+	default:
+		if err := repair.Write(); err != nil {
+			return err
+		}
+		return emit(c, lintreport.Repaired(repair, o), result.Fails(result.FailOn))
+	}
+	if err == nil {
+		err = report.Text(c.App.ErrWriter, lintreport.Proposed(repair), report.Options{})
+	}
+	if err == nil && result.Fails(result.FailOn) {
+		return errWrong
+	}
+	return err
+}
+
+func lintOptions(c *cli.Context) (lint.Options, error) {
+	if err := checkLintFlags(c); err != nil {
+		return lint.Options{}, err
 	}
 	options, err := clusterOptions(c)
 	if err != nil {
-		return err
+		return lint.Options{}, err
 	}
 	s, err := oozieOptions(c)
-	if err != nil {
-		return err
-	}
-	result, err := lint.Run(c.Context, lint.Options{
+	o := lint.Options{
 		Paths: c.Args().Slice(), Cluster: options, FallbackConf: fallbackConf(),
 		Properties: s.properties, HDFSPaths: s.hdfsPaths, Runs: s.runs,
-	})
-	if err != nil {
-		return err
+		Config: c.String("config"), NoConfig: c.Bool("no-config"), Environments: c.StringSlice("env"),
+		Base: c.String("base"), Baseline: c.String("baseline"), UpdateBaseline: c.Bool("update-baseline"),
 	}
-	return emit(c, lintReport(result), result.Fails(finding.Severity(failOn)))
+	if err != nil || !slices.Contains(o.Paths, "-") && !c.IsSet("stdin-filename") {
+		return o, err
+	}
+	if len(o.Paths) > 1 || len(o.Paths) == 1 && o.Paths[0] != "-" || o.UpdateBaseline {
+		return o, usagef(c, "standard input is linted by itself, with no other path and no --update-baseline")
+	}
+	data, err := io.ReadAll(io.LimitReader(c.App.Reader, source.MaxSize+1))
+	if len(data) > source.MaxSize {
+		err = fmt.Errorf("standard input is larger than yarndoc's limit of %d MiB", source.MaxSize>>20)
+	}
+	o.Only = filepath.Clean(cmp.Or(c.String("stdin-filename"), lintreport.StdinName(data)))
+	o.Paths, o.Contents = []string{o.Only}, map[string][]byte{o.Only: data}
+	return o, err
 }
 
-func lintReport(r *lint.Result) report.Report {
-	return report.Report{
-		Findings: r.Findings,
-		Fields: struct {
-			Clusters []lint.Cluster `json:"clusters"`
-			Apps     int            `json:"apps"`
-			Files    int            `json:"files"`
-		}{r.Clusters, r.Apps, r.Files},
-		After: func(p *report.Printer) {
-			for _, c := range r.Clusters {
-				p.Paragraph("Hadoop %s (%s), Oozie %s (%s), scheduler %s, size %s.",
-					c.Hadoop.Value, c.Hadoop.Why, c.Oozie.Value, c.Oozie.Why, c.Scheduler.Value, c.Size.Value)
-			}
-			p.Paragraph("%s in %s: %s.", report.Count(r.Apps, "app"), report.Count(r.Files, "file"), report.Tally(r.Findings))
-		},
+func checkLintFlags(c *cli.Context) error {
+	failOn, severities := c.String("fail-on"), []string{"error", "warning", "info"}
+	if c.IsSet("fail-on") && !slices.Contains(severities, strings.ToLower(failOn)) {
+		return usagef(c, "--fail-on: %q is no severity%s", failOn, suggest.Hint(failOn, severities))
 	}
+	// An unset variable in a script must not turn the comparison off.
+	if c.IsSet("base") && c.String("base") == "" {
+		return usagef(c, "--base needs a Git revision or a folder")
+	}
+	if c.Bool("diff") && formatOf(c) != "text" {
+		return usagef(c, "--diff prints a patch, which has no other format")
+	}
+	for _, pair := range [][2]string{{"fix", "diff"}, {"config", "no-config"}} {
+		if c.IsSet(pair[0]) && c.IsSet(pair[1]) {
+			return usagef(c, "give --%s or --%s, not both", pair[0], pair[1])
+		}
+	}
+	return nil
 }

@@ -8,49 +8,96 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Write replaces the file at path with what write produces. If anything fails,
 // the file stays as it was. An existing file keeps its mode, and a link stays a
 // link. A device or a pipe is written in place.
 func Write(path string, write func(io.Writer) error) error {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return failed(path, err)
 		}
 		return errors.Join(write(f), f.Close())
 	}
-	temp := filepath.Join(filepath.Dir(target), ".yarndoc-"+rand.Text()[:10])
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return failed(path, err)
+	d := newDraft(path)
+	defer d.discard()
+	if err := d.fill(write); err != nil {
+		return err
 	}
-	defer os.Remove(temp)
+	return d.commit()
+}
+
+// WriteAll replaces several regular files. It replaces none until the new
+// content of every one is on disk.
+func WriteAll(contents map[string][]byte) error {
+	var drafts []draft
+	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		d := newDraft(path)
+		defer d.discard()
+		if err := d.fill(func(w io.Writer) error {
+			_, err := w.Write(contents[path])
+			return err
+		}); err != nil {
+			return err
+		}
+		drafts = append(drafts, d)
+	}
+	for _, d := range drafts {
+		if err := d.commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// draft is a file's next content, in a temporary file beside it.
+type draft struct{ path, target, temp string }
+
+func newDraft(path string) draft {
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	return draft{path, target, filepath.Join(filepath.Dir(target), ".yarndoc-"+rand.Text()[:10])}
+}
+
+func (d draft) fill(write func(io.Writer) error) error {
+	f, err := os.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return failed(d.path, err)
+	}
 	defer f.Close()
-	if old != nil {
+	if old, err := os.Stat(d.path); err == nil {
 		if err := f.Chmod(old.Mode().Perm()); err != nil {
-			return failed(path, err)
+			return failed(d.path, err)
 		}
 	}
 	buffer := bufio.NewWriter(f)
 	if err := write(buffer); err != nil {
 		return err
 	}
-	for _, step := range []func() error{buffer.Flush, f.Close, func() error { return os.Rename(temp, target) }} {
+	for _, step := range []func() error{buffer.Flush, f.Sync, f.Close} {
 		if err := step(); err != nil {
-			return failed(path, err)
+			return failed(d.path, err)
 		}
 	}
 	return nil
 }
+
+func (d draft) commit() error {
+	if err := os.Rename(d.temp, d.target); err != nil {
+		return failed(d.path, err)
+	}
+	return nil
+}
+
+func (d draft) discard() { os.Remove(d.temp) }
 
 // failed names the file that was asked for, not the temporary one.
 func failed(path string, err error) error {

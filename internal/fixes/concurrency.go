@@ -20,7 +20,8 @@ func (s *search) fewerRuns() {
 	if s.Concurrency.File != "" {
 		summary += fmt.Sprintf(": set <concurrency>%d</concurrency> at %s", s.first-1, s.Concurrency)
 	}
-	s.offer(s.try(nil, nil), finding.Fix{Summary: summary, Cost: "a backlog takes longer to clear", Needs: finding.Redeploy})
+	cure := s.offer(s.try(nil, nil), finding.Fix{Summary: summary, Cost: "a backlog takes longer to clear", Needs: finding.Redeploy})
+	cure.Runs, cure.Safe = s.first-1, true
 }
 
 // narrowerFork offers the widest fork that is safe, whichever actions it holds.

@@ -21,7 +21,7 @@ func Describe(c *cluster.Cluster, changes []cluster.Change) string {
 	var files []string
 	edits := map[string][]string{}
 	for _, change := range changes {
-		file := fileOf(c, change.Key)
+		file, _ := fileOf(c, change.Key)
 		if edits[file] == nil {
 			files = append(files, file)
 		}
@@ -51,7 +51,8 @@ func edit(change cluster.Change) string {
 }
 
 // fileOf names the file that sets a key, or else the one in which it belongs.
-func fileOf(c *cluster.Cluster, key string) string {
+// It is not found if the cluster has no such file.
+func fileOf(c *cluster.Cluster, key string) (path string, found bool) {
 	kind := cluster.YarnSite
 	switch {
 	case strings.HasPrefix(key, fairPrefix):
@@ -60,14 +61,26 @@ func fileOf(c *cluster.Cluster, key string) string {
 		kind = cluster.CapacityFile
 	}
 	if s, ok := c.Get(key); ok && s.Origin.File != "" {
-		return s.Origin.File
+		return s.Origin.File, true
 	}
 	for _, f := range slices.Backward(c.Files()) {
 		if f.Kind == kind {
-			return f.Path
+			return f.Path, true
 		}
 	}
-	return string(kind) + ".xml"
+	return string(kind) + ".xml", false
+}
+
+// Edits returns the edits that make changes, if the cluster has a file for each.
+func Edits(c *cluster.Cluster, changes []cluster.Change) (edits []finding.Edit, ok bool) {
+	for _, change := range changes {
+		path, found := fileOf(c, change.Key)
+		if !found {
+			return nil, false
+		}
+		edits = append(edits, finding.SetProperty(finding.Origin{Source: finding.FromFile, File: path}, change.Key, change.Value))
+	}
+	return edits, true
 }
 
 // needs says what brings changes into force. A refresh reads queues only.

@@ -50,6 +50,11 @@ type Cure struct {
 	finding.Fix
 	Changes []cluster.Change
 	Overlay map[string]string
+	// Runs is the coordinator's new concurrency, or 0 if that stays.
+	Runs int
+	// Safe is true if the simulation covers all that the cure can break: it
+	// takes no heap away, rewrites no workflow and needs no restart.
+	Safe bool
 	// always is true if no number of runs deadlocks.
 	always bool
 }
@@ -152,7 +157,7 @@ func (s *search) stuck(t trial) *sim.Result {
 }
 
 // offer records a trial that works, with how far it holds.
-func (s *search) offer(t trial, fix finding.Fix) {
+func (s *search) offer(t trial, fix finding.Fix) *Cure {
 	reach := t.model.Runs(t.sets, probe.Unlimited)
 	always := reach.Tried == probe.Unlimited
 	fix.Checked = true
@@ -169,7 +174,8 @@ func (s *search) offer(t trial, fix finding.Fix) {
 	default:
 		fix.Result = fmt.Sprintf("completes; deadlocks again at %d runs", reach.Deadlocks)
 	}
-	s.Cures = append(s.Cures, Cure{fix, t.changes, t.overlay, always})
+	s.Cures = append(s.Cures, Cure{Fix: fix, Changes: t.changes, Overlay: t.overlay, always: always})
+	return &s.Cures[len(s.Cures)-1]
 }
 
 func (s *search) useless(name string) { s.Useless = append(s.Useless, name) }

@@ -51,7 +51,7 @@ func (s *search) widerLimit() {
 		}
 		t := turn(steps)
 		headline := fmt.Sprintf("Raise %s from %s to %s", lastPart(knob.Key), turned(knob, 0).Value, t.changes[0].Value)
-		s.offer(t, s.fix(t, headline, limitCosts[wait.Limit]))
+		s.offer(t, s.fix(t, headline, limitCosts[wait.Limit])).Safe = needs(t.changes) == finding.Refresh
 		if offered++; offered == maxKnobs {
 			break
 		}
@@ -60,7 +60,7 @@ func (s *search) widerLimit() {
 		return
 	}
 	if t, ok := s.walk(base); ok {
-		s.offer(t, s.fix(t, "Raise each limit that binds", limitCosts[wait.Limit]))
+		s.offer(t, s.fix(t, "Raise each limit that binds", limitCosts[wait.Limit])).Safe = needs(t.changes) == finding.Refresh
 		return
 	}
 	s.useless("raising " + lastPart(wait.Knobs[0].Key))

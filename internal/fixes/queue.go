@@ -34,7 +34,7 @@ func (s *search) launcherQueue() {
 		return
 	}
 	cost := "at most " + words.Count(t.atOnce(), "launcher") + " at once; the others wait their turn"
-	s.offer(t, s.fix(t, "Give launchers their own queue", cost))
+	s.offer(t, s.fix(t, "Give launchers their own queue", cost)).Safe = true
 }
 
 func (t trial) atOnce() int { return t.model.AtOnce(t.largest()) }

@@ -23,7 +23,9 @@ func (p *Printer) excerpt(f finding.Finding) {
 	if f.File == "" || f.Line < 1 {
 		return
 	}
-	if p.file == nil || p.file.Path != f.File {
+	if data, ok := p.contents[f.File]; ok {
+		p.file = source.Decode(f.File, data)
+	} else if p.file == nil || p.file.Path != f.File {
 		file, err := source.Open(f.File)
 		if err != nil {
 			return

@@ -32,12 +32,24 @@ func JSON(w io.Writer, r Report, _ Options) error {
 			object = append(object, members...)
 		}
 	}
+	return indent(w, object)
+}
+
+func writeJSON(w io.Writer, v any) error {
+	compact, err := marshal(v)
+	if err != nil {
+		return err
+	}
+	return indent(w, compact)
+}
+
+func indent(w io.Writer, compact []byte) error {
 	var out bytes.Buffer
-	if err := json.Indent(&out, escapeHidden(object), "", "  "); err != nil {
+	if err := json.Indent(&out, escapeHidden(compact), "", "  "); err != nil {
 		return err
 	}
 	out.WriteByte('\n')
-	_, err = out.WriteTo(w)
+	_, err := out.WriteTo(w)
 	return err
 }
 

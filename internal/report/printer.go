@@ -19,8 +19,13 @@ const width = 80
 
 // Colorful reports whether w is a terminal whose user accepts colour.
 func Colorful(w io.Writer) bool {
+	return IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// IsTerminal reports whether w is a terminal.
+func IsTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // Printer lays out text. Its methods clean all that they are given.
@@ -30,12 +35,13 @@ type Printer struct {
 	// started is true once a line is out, and gap while a blank one is owed.
 	started, gap bool
 	// file is the last one shown, since findings come in order of file.
-	file *source.File
+	file     *source.File
+	contents map[string][]byte
 }
 
 // Text writes a report for people.
 func Text(w io.Writer, r Report, o Options) error {
-	p := &Printer{out: bufio.NewWriter(w), color: o.Color}
+	p := &Printer{out: bufio.NewWriter(w), color: o.Color, contents: r.Contents}
 	if r.Before != nil {
 		r.Before(p)
 	}

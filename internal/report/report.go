@@ -19,6 +19,12 @@ type Report struct {
 	Before, After func(*Printer)
 	// Own writes the formats that only this command has, such as "html".
 	Own map[string]func(io.Writer) error
+	// Contents stand in for the files at these paths when lines are quoted.
+	Contents map[string][]byte
+	// Anchor is the file for a finding that has none, in formats that need one.
+	Anchor string
+	// FailOn is the severity from which a finding is a failed test; by default, error.
+	FailOn finding.Severity
 }
 
 // Options are choices that a format may honour.
@@ -31,8 +37,12 @@ type Format func(io.Writer, Report, Options) error
 
 // A new format is a file with one function, and a line here.
 var formats = map[string]Format{
-	"text": Text,
-	"json": JSON,
+	"text":   Text,
+	"json":   JSON,
+	"sarif":  sarif,
+	"github": github,
+	"gitlab": gitlab,
+	"junit":  junit,
 }
 
 // Write writes a report in the named format.

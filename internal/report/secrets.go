@@ -93,6 +93,13 @@ func withoutSecrets(findings []finding.Finding) []finding.Finding {
 		for j := range f.Notes {
 			f.Notes[j] = Mask(f.Notes[j])
 		}
+		f.Fixes = slices.Clone(f.Fixes)
+		for j, fix := range f.Fixes {
+			f.Fixes[j].Summary, f.Fixes[j].Edits = Mask(fix.Summary), slices.Clone(fix.Edits)
+			for k, edit := range fix.Edits {
+				f.Fixes[j].Edits[k].Old, f.Fixes[j].Edits[k].New = Mask(edit.Old), Mask(edit.New)
+			}
+		}
 		out[i] = f
 	}
 	return out

@@ -155,3 +155,39 @@ var NotChecked = add(Rule{
 	Good: `yarn.scheduler.minimum-allocation-mb=1024
 <shell xmlns="uri:oozie:shell-action:1.0"><exec>date</exec></shell>`,
 })
+
+// InvalidSuppression is a comment that is meant to silence a rule, and does not.
+var InvalidSuppression = add(Rule{
+	ID: "invalid-suppression", Severity: finding.Warning, Lint: true,
+	Summary: "a comment that should silence a rule names none, or gives no reason",
+	Explanation: "`yarndoc:ignore RULE REASON`" + ` in a comment silences a rule for the element that
+		follows, and ` + "`yarndoc:ignore-file`" + ` for the whole file. The reason is for the next
+		reader, and the comment does nothing without it.`,
+	Bad: `<shell xmlns="uri:oozie:shell-action:1.0">
+  <!-- yarndoc:ignore launcher-below-minimum-allocation -->
+  <launcher><memory.mb>512</memory.mb></launcher>
+  <exec>date</exec>
+</shell>`,
+	Good: `<shell xmlns="uri:oozie:shell-action:1.0">
+  <!-- yarndoc:ignore launcher-below-minimum-allocation it helps in prod -->
+  <launcher><memory.mb>512</memory.mb></launcher>
+  <exec>date</exec>
+</shell>`,
+})
+
+// UnusedSuppression is a comment that has outlived its finding.
+var UnusedSuppression = add(Rule{
+	ID: "unused-suppression", Severity: finding.Warning, Lint: true,
+	Summary: "a comment silences a rule that has nothing to report there",
+	Explanation: `The fault has been mended, or the comment is in the wrong place. Left there, it
+		would hide the fault's return.`,
+	Bad: `<shell xmlns="uri:oozie:shell-action:1.0">
+  <!-- yarndoc:ignore launcher-below-minimum-allocation it helps in prod -->
+  <launcher><memory.mb>1024</memory.mb></launcher>
+  <exec>date</exec>
+</shell>`,
+	Good: `<shell xmlns="uri:oozie:shell-action:1.0">
+  <launcher><memory.mb>1024</memory.mb></launcher>
+  <exec>date</exec>
+</shell>`,
+})

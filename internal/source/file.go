@@ -183,8 +183,13 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Decode(path, data), nil
+}
+
+// Decode decodes a file of any kind: as XML if it can, and else as text.
+func Decode(path string, data []byte) *File {
 	if f, err := DecodeXML(path, data); err == nil {
-		return f, nil
+		return f
 	}
-	return DecodeText(path, data), nil
+	return DecodeText(path, data)
 }

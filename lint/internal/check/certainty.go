@@ -167,7 +167,13 @@ func valueFact(label string, v oozie.Value[int64]) finding.Fact {
 
 // ofOozie names the version of Oozie in a warning, if nothing settles its line.
 func (p *Pass) ofOozie(f *finding.Finding, v *View) {
-	if used := p.Cluster.Oozie(); !used.Known && v.Plan.Since.Major < used.Major {
-		assumptions{fmt.Sprintf("Oozie is %v (give the version with --oozie)", used.Version)}.apply(f)
+	if !p.oozieSettled(v) {
+		assumptions{fmt.Sprintf("Oozie is %v (give the version with --oozie)", p.Cluster.Oozie().Version)}.apply(f)
 	}
+}
+
+// oozieSettled reports whether the app can run only on the line of Oozie in use.
+func (p *Pass) oozieSettled(v *View) bool {
+	used := p.Cluster.Oozie()
+	return used.Known || v.Plan.Since.Major >= used.Major
 }

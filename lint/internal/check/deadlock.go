@@ -175,9 +175,7 @@ func (d *deadlock) cause() string {
 	return fmt.Sprint(at.File, at.Line, at.Column, limit)
 }
 
-// reportDeadlocks tells each cause through its surest and most demanding app.
 func (p *Pass) reportDeadlocks(found []*deadlock) {
-	demand := func(d *deadlock) int { return probe.Widest(d.sets(d.keep)) * min(d.runs, probe.MaxLaunchers) }
 	var causes []string
 	byCause := map[string][]*deadlock{}
 	for _, d := range found {
@@ -189,19 +187,30 @@ func (p *Pass) reportDeadlocks(found []*deadlock) {
 	}
 	for _, cause := range causes {
 		same := byCause[cause]
-		worst := slices.MinFunc(same, func(a, b *deadlock) int {
-			return cmp.Or(cmp.Compare(len(a.assumed), len(b.assumed)), cmp.Compare(demand(b), demand(a)))
-		})
-		f := p.deadlockFinding(worst)
-		for _, d := range same {
-			f.Related = append(append(f.Related, d.at()), d.others()...)
+		parts := make([]finding.Finding, len(same))
+		for i, d := range same {
+			parts[i] = rules.LauncherDeadlock.New(d.at(), "%s can deadlock", d.Plan.App.Name)
+			d.assumed.apply(&parts[i])
 		}
-		if len(same) > 1 {
-			f.Notes = append(f.Notes, fmt.Sprintf("%d apps have this deadlock; the figures and fixes are for %s.",
-				len(same), worst.Plan.App.Name))
-		}
-		p.Report(p.Name+cause, f)
+		p.ReportAll(p.Name+cause, parts, func(kept []int) finding.Finding { return p.sharedDeadlock(pick(same, kept)) })
 	}
+}
+
+// sharedDeadlock tells one cause through its surest and most demanding app.
+func (p *Pass) sharedDeadlock(same []*deadlock) finding.Finding {
+	demand := func(d *deadlock) int { return probe.Widest(d.sets(d.keep)) * min(d.runs, probe.MaxLaunchers) }
+	worst := slices.MinFunc(same, func(a, b *deadlock) int {
+		return cmp.Or(cmp.Compare(len(a.assumed), len(b.assumed)), cmp.Compare(demand(b), demand(a)))
+	})
+	f := p.deadlockFinding(worst)
+	for _, d := range same {
+		f.Related = append(append(f.Related, d.at()), d.others()...)
+	}
+	if len(same) > 1 {
+		f.Notes = append(f.Notes, fmt.Sprintf("%d apps have this deadlock; the figures and fixes are for %s.",
+			len(same), worst.Plan.App.Name))
+	}
+	return f
 }
 
 // reportUnsearched owns up to a search that had to stop early.

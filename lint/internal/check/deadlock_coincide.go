@@ -163,6 +163,6 @@ func (p *Pass) crowdFinding(c crowd, launchers int, fewest []sim.App) finding.Fi
 		HeapsFit: func(on *cluster.Cluster, overlay map[string]string) bool {
 			return !slices.ContainsFunc(c, func(m member) bool { return !heapsFit(m.Plan.App.Plan(on, overlay)) })
 		},
-	})
+	}, nil)
 	return f
 }

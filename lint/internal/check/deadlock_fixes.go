@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -15,7 +17,8 @@ import (
 )
 
 // advise adds the fixes that work to a finding, and names those that do not.
-func (p *Pass) advise(f *finding.Finding, c fixes.Case) {
+// Those of an error in one app get their edits.
+func (p *Pass) advise(f *finding.Finding, c fixes.Case, v *View) {
 	advice, err := fixes.Find(c)
 	switch {
 	case err != nil:
@@ -24,6 +27,30 @@ func (p *Pass) advise(f *finding.Finding, c fixes.Case) {
 		f.Notes = append(f.Notes, "Simulated, and no help: "+words.List(advice.Useless)+".")
 	}
 	f.Fixes = advice.Fixes()
+	if f.Severity != finding.Error || v == nil {
+		return
+	}
+	for i, cure := range advice.Cures {
+		f.Fixes[i].Edits = p.editsOf(cure, v)
+	}
+}
+
+// editsOf returns all that a cure changes, or nothing if it needs a person's
+// judgement or a file that lint was not shown.
+func (p *Pass) editsOf(cure fixes.Cure, v *View) []finding.Edit {
+	edits, ok := fixes.Edits(p.Cluster, cure.Changes)
+	if !cure.Safe || !ok || len(cure.Overlay) > 0 && !p.oozieSettled(v) {
+		return nil
+	}
+	for _, a := range v.Plan.Actions {
+		for _, key := range slices.Sorted(maps.Keys(cure.Overlay)) {
+			edits = append(edits, finding.SetProperty(a.Origin, key, cure.Overlay[key]))
+		}
+	}
+	if now := v.Plan.App.Concurrency; cure.Runs > 0 && p.Runs == 0 && now.Origin.File != "" {
+		edits = append(edits, finding.ReplaceText(now.Origin, strconv.FormatInt(now.Value, 10), strconv.Itoa(cure.Runs)))
+	}
+	return edits
 }
 
 // fixCase asks for fixes that cure the whole app, not only the part that the

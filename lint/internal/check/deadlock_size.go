@@ -24,8 +24,8 @@ const (
 type need struct {
 	*View
 	nodes, width int
-	size             cluster.Resource
-	maybe            bool
+	size         cluster.Resource
+	maybe        bool
 }
 
 func (n need) memoryMB() int64 { return int64(n.nodes) * n.size.MemoryMB }

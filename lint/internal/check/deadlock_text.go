@@ -18,7 +18,7 @@ func (p *Pass) deadlockFinding(d *deadlock) finding.Finding {
 		f.Facts = append(f.Facts, fact)
 	}
 	d.assumed.apply(&f)
-	p.advise(&f, d.fixCase())
+	p.advise(&f, d.fixCase(), d.View)
 	return f
 }
 

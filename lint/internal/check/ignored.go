@@ -12,42 +12,51 @@ import (
 // Settings that are ignored for one reason are one finding.
 var _ = register("ignored launcher settings", func(p *Pass) {
 	var reasons []string
-	byReason := map[string][]oozie.Ignored{}
-	views := map[string]*View{}
+	byReason := map[string][]ignored{}
 	for _, v := range p.Views {
 		for _, s := range v.Plan.Ignored {
 			if s.Harmless {
 				continue
 			}
 			if byReason[s.Reason] == nil {
-				reasons, views[s.Reason] = append(reasons, s.Reason), v
+				reasons = append(reasons, s.Reason)
 			}
-			byReason[s.Reason] = append(byReason[s.Reason], s)
+			byReason[s.Reason] = append(byReason[s.Reason], ignored{s, v})
 		}
 	}
 	for _, reason := range reasons {
-		f := ignoredFinding(byReason[reason])
-		p.ofOozie(&f, views[reason])
-		p.Report(reason, f)
+		settings := byReason[reason]
+		parts := make([]finding.Finding, len(settings))
+		for i, s := range settings {
+			parts[i] = rules.LauncherSettingIgnored.New(s.Origin, "%s has no effect", s.Key)
+		}
+		p.ReportAll(reason, parts, func(kept []int) finding.Finding { return p.ignoredFinding(pick(settings, kept)) })
 	}
 })
 
-func ignoredFinding(settings []oozie.Ignored) finding.Finding {
-	var keys []string
-	var fixes []finding.Fix
+type ignored struct {
+	oozie.Ignored
+	view *View
+}
+
+func (p *Pass) ignoredFinding(settings []ignored) finding.Finding {
+	var keys, advice []string
 	var related []finding.Origin
+	var edits []finding.Edit
 	for _, s := range settings {
 		related = append(related, s.Origin)
+		if s.Use != "" && s.Use != s.Key && p.oozieSettled(s.view) {
+			edits = append(edits, finding.RenameProperty(s.Origin, s.Key, s.Use))
+		}
 		if slices.Contains(keys, s.Key) {
 			continue
 		}
-		keys = append(keys, s.Key)
-		fix := finding.Fix{Summary: "Write " + s.Use + " for " + s.Key, Needs: finding.Redeploy}
-		if s.Use == s.Key {
-			fix.Summary = "Set " + s.Key + " in the action's <configuration>"
-		}
-		if s.Use != "" {
-			fixes = append(fixes, fix)
+		switch keys = append(keys, s.Key); s.Use {
+		case "":
+		case s.Key:
+			advice = append(advice, s.Key+" in the action's <configuration>")
+		default:
+			advice = append(advice, s.Use+" for "+s.Key)
 		}
 	}
 	first, verb := settings[0], "has"
@@ -55,6 +64,9 @@ func ignoredFinding(settings []oozie.Ignored) finding.Finding {
 		verb = "have"
 	}
 	f := rules.LauncherSettingIgnored.New(first.Origin, "%s %s no effect: %s", words.Some(keys, 1), verb, first.Reason)
-	f.Related, f.Fixes = related, fixes
+	if f.Related = related; len(advice) > 0 {
+		f.Fixes = []finding.Fix{{Summary: "Write " + words.List(advice), Needs: finding.Redeploy, Edits: edits}}
+	}
+	p.ofOozie(&f, first.view)
 	return f
 }

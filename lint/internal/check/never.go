@@ -41,7 +41,7 @@ var _ = register("limits that a single action cannot meet", func(p *Pass) {
 		// Only the first finding of each severity can be the one that is shown.
 		if key := wait.Name + string(f.Severity); !advised[key] {
 			advised[key] = true
-			p.advise(&f, v.singleCase(a))
+			p.advise(&f, v.singleCase(a), v)
 		}
 		p.Report(p.Name+wait.Name, f)
 	})

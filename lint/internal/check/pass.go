@@ -17,13 +17,17 @@ import (
 // Target is one cluster, and the apps to check on it.
 type Target struct {
 	Cluster *cluster.Cluster
-	// Name tells the cluster from others in a finding; empty if it is the only one.
+	// Base is the cluster before the change under lint. It is nil without --base.
+	Base *cluster.Cluster
+	// Name tells the cluster from others.
 	Name string
 	// Project holds every Oozie file that was found, and Apps its apps.
 	Project *oozie.Project
 	Apps    []*oozie.App
 	// Runs overrides how many runs of each app overlap, unless it is 0.
 	Runs int
+	// Foreign, if set, picks the files of Project that are for other clusters.
+	Foreign func(path string) bool
 }
 
 // Pass is what a rule works with.
@@ -84,8 +88,26 @@ func (p *Pass) Report(cause string, f finding.Finding) {
 // those of other places, and does not name the cluster.
 func (p *Pass) ReportFile(findings ...finding.Finding) {
 	for _, f := range findings {
-		p.report.Add(f)
+		if p.Foreign == nil || !p.Foreign(f.File) {
+			p.report.Add(f)
+		}
 	}
+}
+
+// ReportAll records one cause at several places. Each of parts needs only a
+// rule, a severity, a place and a message. Build gets the indexes of those that
+// are not silenced, if there are any, and makes the finding.
+func (p *Pass) ReportAll(cause string, parts []finding.Finding, build func(kept []int) finding.Finding) {
+	p.report.addAll(cause, p.Name, parts, build)
+}
+
+// pick returns the items at some indexes.
+func pick[T any](items []T, indexes []int) []T {
+	picked := make([]T, len(indexes))
+	for i, index := range indexes {
+		picked[i] = items[index]
+	}
+	return picked
 }
 
 // eachAction visits every action of every app.

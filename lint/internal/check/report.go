@@ -9,44 +9,147 @@ import (
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
-// Report gathers findings, so that one cause is one finding however many
-// actions, apps or clusters share it. The zero value is empty.
+// Report gathers what the rules find, place by place. Only once some places
+// have been silenced does it merge the rest, so that one cause is one finding
+// however many actions, apps or clusters share it. The zero value is empty.
 type Report struct {
-	entries []*entry
-	index   map[[2]string]*entry
+	groups []*group
+}
+
+// Part is a cause at one place on one cluster.
+type Part struct {
+	finding.Finding
+	// Cluster is the target's ID; it is empty for what holds on any cluster.
+	Cluster string
+
+	index int
+}
+
+// group is the parts that a rule reported in one call.
+type group struct {
+	cause string
+	parts []Part
+	// build makes one finding of the parts that are left, given their indexes.
+	build func(kept []int) finding.Finding
+}
+
+// Add records a finding about a file, whatever the cluster.
+func (r *Report) Add(f finding.Finding) {
+	r.add(fmt.Sprint(f.File, f.Line, f.Column, f.Message), "", f)
+}
+
+func (r *Report) add(cause, cluster string, f finding.Finding) {
+	r.addAll(cause, cluster, []finding.Finding{f}, func([]int) finding.Finding { return f })
+}
+
+func (r *Report) addAll(cause, cluster string, parts []finding.Finding, build func([]int) finding.Finding) {
+	g := &group{cause: cause, build: build}
+	for i, f := range parts {
+		g.parts = append(g.parts, Part{f, cluster, i})
+	}
+	r.groups = append(r.groups, g)
+}
+
+// Parts lists the parts that are left.
+func (r *Report) Parts() []Part {
+	var all []Part
+	for _, g := range r.groups {
+		all = append(all, g.parts...)
+	}
+	return all
+}
+
+// Drop removes some parts, visiting them in the order of Parts. It returns how
+// many findings are gone altogether.
+func (r *Report) Drop(drop func(Part) bool) int {
+	before := r.count()
+	for _, g := range r.groups {
+		g.parts = slices.DeleteFunc(g.parts, drop)
+	}
+	return before - r.count()
+}
+
+func (r *Report) count() int {
+	causes := map[[2]string]bool{}
+	for _, g := range r.groups {
+		if len(g.parts) > 0 {
+			causes[[2]string{g.parts[0].Rule, g.cause}] = true
+		}
+	}
+	return len(causes)
+}
+
+// Findings merges the parts. With several clusters, each finding names its own.
+func (r *Report) Findings(nameClusters bool) []finding.Finding {
+	var merged []*entry
+	index := map[[2]string]*entry{}
+	for _, g := range r.groups {
+		if len(g.parts) == 0 {
+			continue
+		}
+		kept := make([]int, len(g.parts))
+		for i, part := range g.parts {
+			kept[i] = part.index
+		}
+		f := g.build(kept)
+		key := [2]string{f.Rule, g.cause}
+		if index[key] == nil {
+			index[key] = &entry{Finding: f}
+			merged = append(merged, index[key])
+		}
+		index[key].merge(f, g.parts[0].Cluster)
+	}
+	all := make([]finding.Finding, len(merged))
+	for i, e := range merged {
+		all[i] = e.finish(nameClusters)
+	}
+	return all
 }
 
 type entry struct {
 	finding.Finding
 	clusters []string
-	places   map[finding.Origin]bool
+	places   []finding.Origin
+	// edits are those of every place, by the summary of their fix.
+	edits map[string][]finding.Edit
 }
 
-// Add records a finding about a file, whatever the cluster.
-func (r *Report) Add(f finding.Finding) {
-	r.add(fmt.Sprint(place(f), f.Line, f.Column, f.Message), "", f)
-}
-
-func (r *Report) add(cause, cluster string, f finding.Finding) {
-	key := [2]string{f.Rule, cause}
-	e := r.index[key]
-	if e == nil {
-		if r.index == nil {
-			r.index = map[[2]string]*entry{}
-		}
-		e = &entry{Finding: f, places: map[finding.Origin]bool{}}
-		r.index[key], r.entries = e, append(r.entries, e)
-	}
+func (e *entry) merge(f finding.Finding, cluster string) {
 	if !e.Severity.AtLeast(f.Severity) {
 		e.Finding, e.clusters = f, nil
 	}
-	e.places[place(f)] = true
+	e.places = append(e.places, place(f))
 	for _, at := range f.Related {
-		e.places[placeOnly(at)] = true
+		e.places = append(e.places, placeOnly(at))
 	}
 	if cluster != "" && f.Severity == e.Severity && !slices.Contains(e.clusters, cluster) {
 		e.clusters = append(e.clusters, cluster)
 	}
+	for _, fix := range f.Fixes {
+		if e.edits == nil {
+			e.edits = map[string][]finding.Edit{}
+		}
+		e.edits[fix.Summary] = append(e.edits[fix.Summary], fix.Edits...)
+	}
+}
+
+func (e *entry) finish(nameClusters bool) finding.Finding {
+	f := e.Finding
+	slices.SortFunc(e.places, comparePlaces)
+	f.Related = slices.DeleteFunc(slices.Compact(e.places), func(at finding.Origin) bool { return at.File == "" || at == place(f) })
+	if nameClusters && len(e.clusters) > 0 {
+		f.Notes = append(slices.Clip(f.Notes), "Cluster: "+words.Some(e.clusters, 3)+".")
+	}
+	f.Fixes = slices.Clone(f.Fixes)
+	for i := range f.Fixes {
+		seen := map[finding.Edit]bool{}
+		f.Fixes[i].Edits = slices.DeleteFunc(slices.Clone(e.edits[f.Fixes[i].Summary]), func(edit finding.Edit) bool {
+			again := seen[edit]
+			seen[edit] = true
+			return again
+		})
+	}
+	return f
 }
 
 func place(f finding.Finding) finding.Origin {
@@ -57,31 +160,14 @@ func placeOnly(at finding.Origin) finding.Origin {
 	return finding.Origin{Source: finding.FromFile, File: at.File, Line: at.Line, Column: at.Column}
 }
 
-// Findings are the most severe first, then in order of place. It is never nil.
-func (r *Report) Findings() []finding.Finding {
-	all := make([]finding.Finding, 0, len(r.entries))
-	for _, e := range r.entries {
-		f := e.Finding
-		f.Related = nil
-		for at := range e.places {
-			if at.File != "" && at != place(f) {
-				f.Related = append(f.Related, at)
-			}
-		}
-		slices.SortFunc(f.Related, comparePlaces)
-		if len(e.clusters) > 0 {
-			f.Notes = append(slices.Clip(f.Notes), "This is on the cluster in "+words.Some(e.clusters, 3)+".")
-		}
-		all = append(all, f)
-	}
-	slices.SortStableFunc(all, func(a, b finding.Finding) int {
+// Sort puts the most severe findings first, and then goes by place.
+func Sort(findings []finding.Finding) {
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return cmp.Or(compareSeverity(a.Severity, b.Severity), comparePlaces(place(a), place(b)),
 			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	})
-	return all
 }
 
-// compareSeverity puts the more severe first.
 func compareSeverity(a, b finding.Severity) int {
 	switch {
 	case a == b:

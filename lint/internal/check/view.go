@@ -97,7 +97,9 @@ func (v *View) needsStandIn(a *oozie.Action, app sim.App) bool {
 	return open(a.Launcher.Queue, app) && open(a.Child.Queue, *app.Child)
 }
 
-func noSuchQueue(g sim.Grant) bool { return g.Refusal != nil && g.Refusal.Rule == rules.UnknownQueue.ID }
+func noSuchQueue(g sim.Grant) bool {
+	return g.Refusal != nil && g.Refusal.Rule == rules.UnknownQueue.ID
+}
 
 // leaves lists the leaf queues, whether or not the cluster's size is known.
 func leaves(m *probe.Model) []sim.QueueState {

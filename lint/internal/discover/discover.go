@@ -1,0 +1,141 @@
+// Package discover finds the clusters' configuration among the paths under lint.
+package discover
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/source"
+	"github.com/yarndoc/yarndoc/internal/tree"
+)
+
+// Folder is the configuration that one folder holds.
+type Folder struct {
+	Dir string
+	// Whole is false if only Files were named, not the folder.
+	Whole bool
+	Files []cluster.File
+}
+
+// Paths are what to load the folder's cluster from.
+func (f Folder) Paths() []string {
+	if f.Whole {
+		return []string{f.Dir}
+	}
+	var paths []string
+	kinds := map[cluster.FileKind]bool{}
+	for _, file := range f.Files {
+		// Two files of a kind are alternatives, not layers.
+		if !kinds[file.Kind] {
+			paths, kinds[file.Kind] = append(paths, file.Path), true
+		}
+	}
+	return paths
+}
+
+// Only reports whether every file is of one of these kinds.
+func (f Folder) Only(kinds ...cluster.FileKind) bool {
+	return !slices.ContainsFunc(f.Files, func(file cluster.File) bool { return !slices.Contains(kinds, file.Kind) })
+}
+
+// Search is what to look through.
+type Search struct {
+	Paths []string
+	// Contents stand in for files.
+	Contents map[string][]byte
+	// Skip picks files and folders to leave out.
+	Skip func(path string) bool
+}
+
+// Folders lists the folders that hold configuration, in the order of the walk.
+func (s Search) Folders() []Folder {
+	w := walker{Search: s, index: map[string]int{}, seen: map[string]bool{}}
+	for _, path := range s.Paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			w.walk(path, path)
+		} else {
+			w.named(path)
+		}
+	}
+	return w.found
+}
+
+type walker struct {
+	Search
+	found []Folder
+	index map[string]int
+	seen  map[string]bool
+}
+
+func (w *walker) add(path string, kind cluster.FileKind, whole bool) {
+	abs := tree.Abs(path)
+	if w.seen[abs] || w.Skip(path) {
+		return
+	}
+	w.seen[abs] = true
+	i, ok := w.index[filepath.Dir(abs)]
+	if !ok {
+		i, w.index[filepath.Dir(abs)] = len(w.found), len(w.found)
+		w.found = append(w.found, Folder{Dir: filepath.Dir(path)})
+	}
+	f := &w.found[i]
+	f.Whole, f.Files = f.Whole || whole, append(f.Files, cluster.File{Path: path, Kind: kind})
+}
+
+var daemonKey = regexp.MustCompile(`\byarn\.(scheduler|resourcemanager|nodemanager)\.`)
+
+// named takes a file that the user named on less evidence than one in a folder.
+func (w *walker) named(path string) {
+	data, standsIn := w.Contents[path]
+	if kind, ok := cluster.KindOf(path); ok {
+		// An editor's file is judged beside those that it is saved with.
+		_, err := os.Stat(path)
+		w.add(path, kind, standsIn && err == nil)
+		return
+	}
+	if !standsIn {
+		data, _ = source.Head(path, 4*source.SniffSize) // What cannot be read is no configuration.
+	}
+	text := source.DecodeText(path, data).Text
+	switch root, _ := source.RootName(data); {
+	case root == "allocations":
+		w.add(path, cluster.FairFile, false)
+	case root == "configuration" && daemonKey.MatchString(text) && filepath.Base(path) != "config-default.xml",
+		root == "" && strings.HasPrefix(strings.TrimSpace(text), "yarn.scheduler."):
+		w.add(path, cluster.MixedFile, false)
+	}
+}
+
+// walk follows no link to a folder, and none to a file outside the root.
+func (w *walker) walk(root, dir string) {
+	entries, _ := os.ReadDir(dir) // The search for Oozie's files reports a folder that cannot be read.
+	for _, e := range entries {
+		switch path := filepath.Join(dir, e.Name()); {
+		case e.IsDir():
+			if !generated(e.Name(), entries) && !w.Skip(path) {
+				w.walk(root, path)
+			}
+		case strings.HasPrefix(e.Name(), "."), e.Name() == "workflow.xml", e.Name() == "coordinator.xml":
+		case e.Type().IsRegular() || strings.HasSuffix(e.Name(), "-site.xml") || strings.HasSuffix(e.Name(), "-scheduler.xml") || tree.Holds(root, path):
+			if kind, ok := cluster.KindOf(path); ok {
+				w.add(path, kind, true)
+			}
+		}
+	}
+}
+
+// buildFiles are the files that show a folder beside them to be a build's output.
+var buildFiles = map[string][]string{
+	"target": {"pom.xml", "build.sbt"},
+	"build":  {"build.gradle", "build.gradle.kts", "build.xml", "setup.py"},
+}
+
+func generated(name string, siblings []fs.DirEntry) bool {
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "__MACOSX" ||
+		slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return slices.Contains(buildFiles[name], e.Name()) })
+}

@@ -1,0 +1,146 @@
+package lint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/project"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/source"
+	"github.com/yarndoc/yarndoc/lint/internal/check"
+	"github.com/yarndoc/yarndoc/lint/internal/discover"
+	"github.com/yarndoc/yarndoc/lint/internal/files"
+	"github.com/yarndoc/yarndoc/oozie"
+)
+
+// survey is one look at the files.
+type survey struct {
+	*setup
+	// targets are the environments' clusters, and then the bystanders.
+	targets []*target
+	// checked are the definitions and configuration files under lint.
+	checked map[string]bool
+	files   *files.Set
+	report  check.Report
+	Result
+}
+
+func (s *setup) survey(ctx context.Context) (*survey, error) {
+	v := &survey{setup: s, checked: map[string]bool{}, files: files.NewSet(s.Contents)}
+	if err := v.load(); err != nil {
+		return nil, err
+	}
+	if err := v.openBase(ctx); err != nil {
+		return nil, err
+	}
+	for _, t := range v.targets {
+		if err := check.Run(ctx, t.Target, &v.report); err != nil {
+			return nil, err
+		}
+	}
+	v.reportUnread()
+	v.silence()
+	v.dropUnchanged()
+	return v, v.dropBaselined()
+}
+
+func (v *survey) load() error {
+	search := sync.OnceValue(discover.Search{Paths: v.Paths, Contents: v.Contents, Skip: v.skips}.Folders)
+	go search()
+	defer search()
+	projects, apps := map[string]*oozie.Project{}, map[string]bool{}
+	for _, e := range v.envs {
+		key := fmt.Sprintf("%q %q", e.Variables, e.Paths)
+		if projects[key] == nil {
+			p, err := oozie.Load(v.Paths, oozie.Options{Properties: e.Variables, Paths: e.Paths, Contents: v.Contents})
+			if err != nil {
+				return err
+			}
+			projects[key] = p
+			for _, f := range p.Findings {
+				v.report.Add(f)
+			}
+			for _, f := range p.Files {
+				v.checked[f.Path] = true
+			}
+		}
+		targets, err := v.targetsOf(e, projects[key], search())
+		if err != nil {
+			return err
+		}
+		for _, t := range targets {
+			v.targets, v.Clusters = append(v.targets, t), append(v.Clusters, t.describe())
+			for _, app := range t.Apps {
+				apps[fmt.Sprint(app.Origin, app.Name, app.Bundle, app.Properties)] = true
+			}
+		}
+	}
+	others, err := v.bystanders(search(), v.targets)
+	v.targets = append(v.targets, others...)
+	for _, t := range v.targets {
+		for _, f := range t.Cluster.Files() {
+			if !v.borrows(f.Path) {
+				v.checked[f.Path] = true
+			}
+		}
+	}
+	maps.DeleteFunc(v.checked, func(path string, _ bool) bool { return v.skips(path) })
+	v.Apps, v.Files = len(apps), len(v.checked)
+	return err
+}
+
+// borrows reports whether a file is of the machine's configuration.
+func (v *survey) borrows(path string) bool {
+	return path != "" && v.targets[0].borrowed && under(path, v.FallbackConf) && !under(path, v.Paths...)
+}
+
+// reportUnread keeps a run that read nothing from passing in silence.
+func (v *survey) reportUnread() {
+	for _, path := range v.Paths {
+		if v.checked[path] || isFolder(path) || !strings.HasSuffix(strings.ToLower(path), ".xml") {
+			continue
+		}
+		if f := v.files.Get(path); f != nil {
+			if _, err := source.ParseXML(path, f.Data); err != nil {
+				v.report.Add(source.Problem(path, f.Data, err))
+				v.Files++
+			}
+		}
+	}
+	if v.Files == 0 {
+		v.report.Add(rules.NotChecked.New(finding.Origin{}, "no Oozie app or Hadoop configuration was found"))
+	}
+	if v.FallbackConf != "" && v.Apps > 0 && len(v.targets[0].conf) == 0 && !isFolder(v.FallbackConf) {
+		v.report.Add(rules.NotChecked.New(finding.Origin{}, "HADOOP_CONF_DIR is %s, which is no folder, so Hadoop's defaults stood in", v.FallbackConf))
+	}
+}
+
+func (v *survey) result(ctx context.Context) (*Result, error) {
+	r := v.Result
+	r.Config, r.FailOn = v.project.Path, cmp.Or(v.project.FailOn, finding.Error)
+	r.Findings = v.report.Findings(len(v.Clusters) > 1)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		// A remark on what could not be checked does not become a fault.
+		rule, _ := rules.Lookup(f.Rule)
+		if severity, ok := v.project.Severities[f.Rule]; ok && (f.Severity != finding.Info || rule.Severity == finding.Info) {
+			f.Severity = severity
+		}
+		v.base.annotate(f, v.Base)
+	}
+	check.Sort(r.Findings)
+	return &r, ctx.Err()
+}
+
+// ignores reports whether .yarndoc.yaml silences a finding.
+func (s *setup) ignores(f finding.Finding) bool {
+	return s.project.Severities[f.Rule] == project.Off || slices.ContainsFunc(s.project.Ignores, func(i project.Ignore) bool {
+		return slices.Contains(i.Rules, f.Rule) && (i.Files.Empty() || i.Files.Match(f.File))
+	})
+}

@@ -1,0 +1,226 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/project"
+	"github.com/yarndoc/yarndoc/internal/tree"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/lint/internal/check"
+	"github.com/yarndoc/yarndoc/lint/internal/discover"
+	"github.com/yarndoc/yarndoc/oozie"
+)
+
+// target is a cluster with the paths that it was loaded from.
+type target struct {
+	check.Target
+	env  string
+	conf []string
+	// dir is the folder in which it was found, if it was not given.
+	dir string
+	// borrowed is true for the machine's configuration, which is not under lint.
+	borrowed bool
+}
+
+// targetsOf returns the clusters of an environment, each with its apps.
+func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []discover.Folder) ([]*target, error) {
+	var targets []*target
+	var failed error
+	add := func(dir string, conf ...string) *target {
+		o := e.Cluster
+		o.Paths = conf
+		c, err := s.load(o)
+		failed = cmp.Or(failed, err)
+		t := &target{Target: check.Target{Cluster: c, Project: apps, Runs: e.Runs}, env: e.Name, conf: conf, dir: dir}
+		if t.Name = e.Name; e.Name == "" || dir != "" {
+			t.Name = strings.TrimSpace(e.Name + " " + cmp.Or(dir, strings.Join(conf, " + "), "Hadoop's defaults"))
+		}
+		targets = append(targets, t)
+		return t
+	}
+	switch hosts := hostsAmong(found); {
+	case len(e.Cluster.Paths) > 0 || len(e.Cluster.Files) > 0:
+		add("", e.Cluster.Paths...)
+	case len(hosts) > 0:
+		for _, f := range hosts {
+			add(f.Dir, slices.Concat(serverOf(f, found), f.Paths())...)
+		}
+	case isFolder(s.FallbackConf):
+		add("", append([]string{s.FallbackConf}, serverOf(discover.Folder{}, found)...)...).borrowed = true
+	default:
+		add("", serverOf(discover.Folder{}, found)...)
+	}
+	if failed != nil {
+		return nil, failed
+	}
+	s.assign(e, apps, targets)
+	return targets, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// hostsAmong picks the folders on whose clusters apps are checked. A client's
+// files do only if there is nothing better.
+func hostsAmong(found []discover.Folder) []discover.Folder {
+	without := func(kinds ...cluster.FileKind) []discover.Folder {
+		return slices.DeleteFunc(slices.Clone(found), func(f discover.Folder) bool { return f.Only(kinds...) })
+	}
+	if hosts := without(cluster.CoreSite, cluster.OozieSiteFile, cluster.MapredSite); len(hosts) > 0 {
+		return hosts
+	}
+	return slices.DeleteFunc(without(cluster.CoreSite), isServer)
+}
+
+func isServer(f discover.Folder) bool {
+	return f.Only(cluster.CoreSite, cluster.OozieSiteFile) && !f.Only(cluster.CoreSite)
+}
+
+// serverOf returns the Oozie server's configuration for a cluster that has
+// none, if one folder of it is nearer than any other.
+func serverOf(host discover.Folder, found []discover.Folder) []string {
+	if slices.ContainsFunc(host.Files, func(f cluster.File) bool { return f.Kind == cluster.OozieSiteFile }) {
+		return nil
+	}
+	servers := slices.DeleteFunc(slices.Clone(found), func(f discover.Folder) bool { return !isServer(f) })
+	if host.Dir != "" {
+		servers = nearest(host.Dir, servers, func(f discover.Folder) string { return f.Dir })
+	}
+	if len(servers) != 1 {
+		return nil
+	}
+	return servers[0].Paths()
+}
+
+// nearest returns the items whose folders share the deepest folder with path.
+func nearest[T any](path string, items []T, dir func(T) string) []T {
+	var best []T
+	deepest := 0
+	for _, item := range items {
+		switch depth := len(tree.Common(dir(item), path)); {
+		case depth > deepest:
+			best, deepest = []T{item}, depth
+		case depth == deepest:
+			best = append(best, item)
+		}
+	}
+	return best
+}
+
+// assign gives each cluster its apps. In a tree of several projects, an app is
+// not checked on a cluster that other apps lie nearer to.
+func (s *setup) assign(e project.Environment, all *oozie.Project, targets []*target) {
+	near, claimed := map[string][]*target{}, map[*target]bool{}
+	for _, f := range all.Files {
+		if near[f.Path] = targets; len(targets) > 1 {
+			near[f.Path] = nearest(f.Path, targets, func(t *target) string { return t.dir })
+		}
+		for _, t := range near[f.Path] {
+			claimed[t] = true
+		}
+	}
+	for _, t := range targets {
+		t.Foreign = func(path string) bool {
+			own, isDefinition := near[path]
+			return isDefinition && (claimed[t] && !slices.Contains(own, t) || !e.Apps.Empty() && !e.Apps.Match(path))
+		}
+		for _, app := range all.Apps {
+			submitter := cmp.Or(app.Bundle, app.Coordinator, app.Workflow)
+			if (!t.Foreign(submitter) || e.Apps.Match(app.Properties)) && !s.skips(submitter) && (app.Properties == "" || !s.skips(app.Properties)) {
+				t.Apps = append(t.Apps, app)
+			}
+		}
+	}
+}
+
+// bystanders are the clusters of the configuration that was found and that no
+// target loaded. They are checked with no apps.
+func (s *setup) bystanders(found []discover.Folder, targets []*target) ([]*target, error) {
+	loaded := map[string]bool{}
+	note := func(c *cluster.Cluster) {
+		for _, f := range c.Files() {
+			loaded[tree.Abs(f.Path)] = true
+		}
+	}
+	for _, t := range targets {
+		note(t.Cluster)
+	}
+	var elsewhere []string // The environments that were not picked are not checked.
+	for _, e := range s.project.Environments {
+		if len(s.Environments) > 0 && !slices.Contains(s.Environments, e.Name) {
+			elsewhere = append(elsewhere, e.Cluster.Paths...)
+		}
+	}
+	var others []*target
+	add := func(name string, conf []string) error {
+		o := cluster.Options{Paths: conf, Hadoop: s.Cluster.Hadoop, Oozie: s.Cluster.Oozie}
+		if len(s.envs) == 1 {
+			o.Hadoop, o.Oozie = s.envs[0].Cluster.Hadoop, s.envs[0].Cluster.Oozie
+		}
+		c, err := s.load(o)
+		if err == nil {
+			note(c)
+			others = append(others, &target{Target: check.Target{Cluster: c, Name: name, Project: &oozie.Project{}}, conf: conf, dir: name})
+		}
+		return err
+	}
+	for _, f := range found {
+		isLoaded := func(file cluster.File) bool { return loaded[tree.Abs(file.Path)] || under(file.Path, elsewhere...) }
+		if !slices.ContainsFunc(f.Files, isLoaded) {
+			if err := add(f.Dir, f.Paths()); err != nil {
+				return nil, err
+			}
+		}
+		// What the folder's cluster left out is an alternative to the file of its kind.
+		for _, file := range f.Files {
+			if isLoaded(file) {
+				continue
+			}
+			var conf []string
+			for _, other := range f.Files {
+				if other.Kind != file.Kind && filepath.Base(other.Path) == string(other.Kind)+".xml" {
+					conf = append(conf, other.Path)
+				}
+			}
+			if err := add(file.Path, append(conf, file.Path)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return others, nil
+}
+
+// describe says what the cluster was taken to be.
+func (t *target) describe() Cluster {
+	c, scheduler := t.Cluster, t.Cluster.Scheduler()
+	release := func(r cluster.Release) Basis {
+		return Basis{r.String(), cmp.Or(r.Origin.Note, r.Origin.String()), r.Known}
+	}
+	d := Cluster{
+		Name: t.Name, Conf: append([]string{}, t.conf...), Hadoop: release(c.Hadoop()), Oozie: release(c.Oozie()),
+		Scheduler: Basis{string(scheduler.Kind), scheduler.Origin.String(), check.QueuesKnown(c)},
+		Size:      Basis{"unknown", "give it with --nodes", false},
+	}
+	if groups := c.Nodes(); len(groups) > 0 {
+		var total cluster.Resource
+		nodes := 0
+		d.Size = Basis{Why: groups[0].Origin.String(), Known: true}
+		for _, g := range groups {
+			nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
+			if g.Origin.Source == finding.Assumed {
+				d.Size = Basis{Why: g.Origin.String()}
+			}
+		}
+		d.Size.Value = fmt.Sprintf("%s, %v", words.Count(nodes, "node"), total)
+	}
+	return d
+}
