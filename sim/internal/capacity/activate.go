@@ -27,9 +27,17 @@ func (s *scheduler) amShare(a *app) *share {
 	return a.leaf.shares[0]
 }
 
+// amGuarantee is the guarantee for AM limits, which before 2.8 takes in labelled nodes.
+func (s *scheduler) amGuarantee(sh *share) resource {
+	if s.byPartition {
+		return sh.guarantee
+	}
+	return s.calc.ScaleUp(s.world.Total, sh.fraction, s.step)
+}
+
 // queueAMLimit grows with the room that the leaf last saw.
 func (s *scheduler) queueAMLimit(sh *share) (base, limit resource) {
-	switch base = sh.guarantee; {
+	switch base = s.amGuarantee(sh); {
 	case sh.part.index > 0:
 	case !s.wholeAMBase:
 		base = s.calc.Max(s.world.Total, sh.limit, base)
@@ -51,7 +59,7 @@ func (s *scheduler) setUserAMLimit(sh *share, u *user) {
 	if s.unlimitedFactor(sh.queue) {
 		by = sh.amPercent()
 	}
-	if am.perUser = s.calc.ScaleUp(sh.guarantee, by, s.step); s.byPartition {
+	if am.perUser = s.calc.ScaleUp(s.amGuarantee(sh), by, s.step); s.byPartition {
 		am.perUser = s.min(am.perUser, am.queue)
 	}
 }

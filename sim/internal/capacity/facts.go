@@ -65,6 +65,14 @@ func (s *scheduler) guaranteeFact(sh *share) finding.Fact {
 	return fact
 }
 
+func (s *scheduler) amGuaranteeFact(sh *share) finding.Fact {
+	fact := s.guaranteeFact(sh)
+	if !s.byPartition {
+		fact.Value = s.product(s.amGuarantee(sh), s.world.Total, sh.fraction, percent(sh.fraction))
+	}
+	return fact
+}
+
 func knob[T int64 | float32](v settings.Value[T], step, most float64) finding.Knob {
 	// Going through text keeps 0.1 from becoming 0.10000000149.
 	var value float64
@@ -102,8 +110,8 @@ func (s *scheduler) maximumKnobs(sh *share) []finding.Knob {
 
 func (s *scheduler) queueAMFacts(sh *share) ([]finding.Fact, []finding.Knob) {
 	am, p := sh.am, sh.setting().AMPercent
-	base := s.guaranteeFact(sh)
-	if am.base != sh.guarantee {
+	base := s.amGuaranteeFact(sh)
+	if am.base != s.amGuarantee(sh) {
 		base = finding.Fact{Label: "queue's room", Value: s.show(am.base) + ", its maximum less what other queues use", Origin: sh.setting().Maximum.Origin}
 	}
 	limit := finding.Fact{Label: "AM limit", Value: s.product(am.queue, am.base, p.V, fmt.Sprint(p.V)), Origin: p.Origin}
@@ -113,7 +121,7 @@ func (s *scheduler) queueAMFacts(sh *share) ([]finding.Fact, []finding.Knob) {
 func (s *scheduler) userAMFacts(sh *share) ([]finding.Fact, []finding.Knob) {
 	am, p, factor := sh.am, sh.setting().AMPercent, sh.UserLimitFactor
 	by, factors := p.V, fmt.Sprint(p.V)
-	facts := []finding.Fact{{Label: "user AM limit", Origin: p.Origin}, s.guaranteeFact(sh)}
+	facts := []finding.Fact{{Label: "user AM limit", Origin: p.Origin}, s.amGuaranteeFact(sh)}
 	knobs := []finding.Knob{amKnob(sh)}
 	if !s.unlimitedFactor(sh.queue) {
 		if am.part != 1 {
@@ -129,8 +137,8 @@ func (s *scheduler) userAMFacts(sh *share) ([]finding.Fact, []finding.Knob) {
 		facts = append(facts, finding.Fact{Label: "user factor", Value: fmt.Sprintf("%g, user-limit-factor", factor.V), Origin: factor.Origin})
 		knobs = append([]finding.Knob{factorKnob(sh)}, knobs...)
 	}
-	facts[0].Value = s.product(am.perUser, sh.guarantee, by, factors)
-	if s.byPartition && am.perUser == am.queue && s.calc.ScaleUp(sh.guarantee, by, s.step) != am.queue {
+	facts[0].Value = s.product(am.perUser, s.amGuarantee(sh), by, factors)
+	if s.byPartition && am.perUser == am.queue && s.calc.ScaleUp(s.amGuarantee(sh), by, s.step) != am.queue {
 		return s.queueAMFacts(sh)
 	}
 	return facts, usable(knobs...)

@@ -1,6 +1,9 @@
 package capacity
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
 	"github.com/yarndoc/yarndoc/internal/settings"
@@ -11,17 +14,113 @@ func gap(at finding.Origin, format string, args ...any) finding.Finding {
 	return finding.New(yarn.RuleNotModelled, finding.Info, at, format, args...)
 }
 
+// leftOut is a switch, the release that brought it, and what it turns on.
+type leftOut struct {
+	key          string
+	major, minor int
+	what         string
+}
+
+const (
+	prefix           = capacityconf.Prefix
+	preemptionPrefix = capacityconf.PreemptionPrefix
+)
+
+var unmodelledSwitches = []leftOut{
+	{prefix + "multi-node-placement-enabled", 3, 2, "placement on several nodes at once"},
+	{"yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation", 3, 4, "AMs that borrow a shared partition"},
+}
+
+var unmodelledPreemption = []leftOut{
+	{preemptionPrefix + "intra-queue-preemption.enabled", 2, 8, "preemption within a queue"},
+	{preemptionPrefix + "select_based_on_reserved_containers", 2, 9, "preemption for reservations"},
+	{preemptionPrefix + "additional_res_balance_based_on_reserved_containers", 2, 9, "preemption for reservations"},
+	{preemptionPrefix + "preemption-to-balance-queue-after-satisfied.enabled", 3, 1, "preemption above the guarantees"},
+	{preemptionPrefix + "conservative-drf", 2, 10, "conservative preemption"},
+	{prefix + "lazy-preemption-enabled", 2, 8, "lazy preemption"},
+	{prefix + "ordering-policy.priority-utilization.underutilized-preemption.enabled", 2, 9, "preemption by queue priority"},
+}
+
+// unmodelledKeys change scheduling if they are set at all. They are the ends of keys.
+var unmodelledKeys = []leftOut{
+	{".maximum-application-lifetime", 2, 9, "the killing of applications that run too long"},
+	{".default-application-lifetime", 2, 9, "the killing of applications that run too long"},
+	{".acl_application_max_priority", 2, 9, "who may use which priority"},
+	{".workflow-priority-mappings", 2, 10, "priorities that come from a workflow's id"},
+	{".management-policy", 3, 1, "other policies for auto-created queues"},
+}
+
+// labSeries are the lines of Hadoop against which the model is checked.
+var labSeries = [][2]int{{2, 7}, {2, 10}, {3, 1}, {3, 3}, {3, 4}, {3, 5}}
+
 // findGaps names the settings in force that the model leaves out.
 func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 	var gaps []finding.Finding
-	if v := r.Bool(capacityconf.Prefix+"schedule-asynchronously.enable", c.asynchronous); v.V {
+	hadoop := r.Cluster().Hadoop()
+	if !slices.Contains(labSeries, [2]int{hadoop.Major, hadoop.Minor}) {
+		gaps = append(gaps, gap(hadoop.Origin, "the model of the Capacity Scheduler is not checked against Hadoop %d.%d, only against 2.7, 2.10, 3.1 and 3.3 to 3.5",
+			hadoop.Major, hadoop.Minor))
+	}
+	if v := r.Bool(prefix+"schedule-asynchronously.enable", c.asynchronous); v.V {
 		gaps = append(gaps, gap(v.Origin, "%s is on, and the model places containers on heartbeats: the limits are the same, but containers come sooner", v.Key))
 	}
-	if v := c.conf.Preemption.On; v.V {
-		gaps = append(gaps, gap(v.Origin, "%s is on, and the model leaves out preemption", v.Key))
+	switches := unmodelledSwitches
+	if c.conf.Preemption.On.V {
+		switches = slices.Concat(switches, unmodelledPreemption)
 	}
-	if v := c.conf.MixedModes; v.V {
-		gaps = append(gaps, gap(v.Origin, "%s is off, and the model sizes queues as if it were on", v.Key))
+	for _, s := range switches {
+		if !hadoop.AtLeast(s.major, s.minor, 0) {
+			continue
+		}
+		if v := r.Bool(s.key, false); v.V {
+			gaps = append(gaps, gap(v.Origin, "%s is on, and the model leaves out %s", s.key, s.what))
+		}
+	}
+	keys := r.Cluster().Keys(prefix)
+	for _, k := range unmodelledKeys {
+		at := slices.IndexFunc(keys, func(key string) bool {
+			return strings.HasSuffix(key, k.key) && !slices.Contains([]string{"", "-1", "0"}, r.Trimmed(key, "").V)
+		})
+		if at >= 0 && hadoop.AtLeast(k.major, k.minor, 0) {
+			gaps = append(gaps, gap(r.Trimmed(keys[at], "").Origin, "%s is set, and the model leaves out %s", keys[at], k.what))
+		}
+	}
+	for _, key := range []string{"yarn.node-labels.exclusive-enforced-partitions", placementRulesKey} {
+		if v := r.Trimmed(key, ""); v.Set && v.V != "" && v.V != "user-group" {
+			gaps = append(gaps, gap(v.Origin, "%s is %q, which the model leaves out", key, v.V))
+		}
+	}
+	for _, policy := range c.conf.Preemption.Policies.V {
+		if !strings.HasSuffix(policy, ".AutoCreatedQueueDeletionPolicy") {
+			gaps = append(gaps, gap(c.conf.Preemption.Policies.Origin, "the model leaves out the monitor %s", policy))
+		}
+	}
+	return append(gaps, c.queueGaps(r)...)
+}
+
+const placementRulesKey = "yarn.scheduler.queue-placement-rules"
+
+// queueGaps names, once each, what queues ask for and the model leaves out.
+func (c *config) queueGaps(r *settings.Reader) []finding.Finding {
+	var gaps []finding.Finding
+	if at, ok := c.conf.GroupMapping(); ok {
+		gaps = append(gaps, gap(at, "a queue mapping depends on groups, and is passed over for a user whose groups are not given"))
+	}
+	first := func(test func(*capacityconf.Queue) bool) *capacityconf.Queue {
+		if at := slices.IndexFunc(c.conf.Queues, test); at >= 0 {
+			return c.conf.Queues[at]
+		}
+		return nil
+	}
+	if q := first(func(q *capacityconf.Queue) bool { return q.Ordering.V == capacityconf.OtherOrdering }); q != nil {
+		gaps = append(gaps, gap(q.Ordering.Origin, "%s names an ordering that the model lacks, so it uses the default one", q.Ordering.Key))
+	}
+	reservable := func(q *capacityconf.Queue) settings.Value[bool] { return r.Bool(prefix+q.Path+".reservable", false) }
+	if q := first(func(q *capacityconf.Queue) bool { return reservable(q).V }); q != nil {
+		gaps = append(gaps, gap(reservable(q).Origin, "%s is reservable, and the model treats it as an ordinary leaf", q.Path))
+	}
+	if q := first(func(q *capacityconf.Queue) bool { return q.Creates.V == capacityconf.Flexible }); q != nil {
+		gaps = append(gaps, gap(q.Creates.Origin, "the model keeps the queues that %s creates, while Hadoop may remove idle ones", q.Path))
 	}
 	return gaps
 }

@@ -49,7 +49,7 @@ func (s *scheduler) Next(from int) int {
 }
 
 func (s *scheduler) Wake() int {
-	wake := yarn.Never
+	wake := s.nextRound()
 	for _, p := range s.partitions {
 		if p.stall.version == s.version && p.stall.until != yarn.Never {
 			wake = min(wake, max(p.stall.until, s.world.Now+1))

@@ -181,11 +181,7 @@ func (s *scheduler) offerToApp(sh *share, a *app, room, excess resource, o *offe
 		if s.borrowing && a.home.part.index == 0 && o.probe == nil && s.miss(a, ask) < s.world.ActiveNodes && o.borrowed {
 			return passed
 		}
-		r := s.offerToRequest(sh, a, ask, s.calc.Max(s.world.Total, ask.Size.Sub(room), excess), o)
-		if r == passed && s.declineEndsTurn && o.probe == nil {
-			return turnOver
-		}
-		return r
+		return s.offerToRequest(sh, a, ask, s.calc.Max(s.world.Total, ask.Size.Sub(room), excess), o)
 	}
 	return passed
 }
@@ -295,8 +291,6 @@ func (s *scheduler) probeRequest(sh *share, a *app, ask *yarn.Ask, mustSwap bool
 		return placed
 	case s.commits && !mustSwap && !s.accepts(sh, a, ask.Size, nil, false):
 		return refused
-	case s.declineEndsTurn && s.world.NoRoom(a.App, ask, s.fit()).Limit != "":
-		return turnOver
 	}
 	return passed
 }

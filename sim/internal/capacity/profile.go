@@ -17,7 +17,6 @@ type profile struct {
 	// unreserve in each resource.
 	effective bool
 
-	declineEndsTurn   bool // an application that declines a node ends its leaf's turn
 	swapsOnLabels     bool // a reservation can be swapped on any partition
 	wholeAMBase       bool // the AM limit rests on L only if G fits in L
 	flooredHeadroom   bool
@@ -27,6 +26,7 @@ type profile struct {
 	fitsNode          bool // a request must fit a node's total in each resource
 	reservedEndsBeat  bool // serving a reservation ends the heartbeat
 	fairByAttempt     bool // fair ordering breaks ties by the attempt's start
+	namedByPath       bool // queues are known by their paths
 	dividedAbsolute   bool // an absolute queue's share of the cluster is derived by dividing
 
 	// weights is 3.4: a user-limit-factor of -1, room tested in each resource,
@@ -42,7 +42,7 @@ var releases = []struct {
 	change       func(*profile)
 }{
 	{0, 0, func(p *profile) { p.floatShares = true }},
-	{2, 8, func(p *profile) { p.byPartition, p.declineEndsTurn = true, true }},
+	{2, 8, func(p *profile) { p.byPartition = true }},
 	{2, 9, func(p *profile) { p.commits, p.systemApps = true, true }},
 	{2, 10, func(p *profile) {
 		p.floatShares = false
@@ -50,10 +50,10 @@ var releases = []struct {
 	}},
 	// 2.10.2 came out after 3.1.3, and has fixes that the latter lacks.
 	{3, 0, func(p *profile) { p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom = false, false, false }},
-	{3, 1, func(p *profile) { p.effective, p.dividedAbsolute, p.declineEndsTurn = true, true, false }},
+	{3, 1, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
 	{3, 3, func(p *profile) {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute = true, true, true, false
-		p.queueMaxRounds, p.fitsNode, p.reservedEndsBeat, p.fairByAttempt = true, true, true, true
+		p.queueMaxRounds, p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true, true
 	}},
 	{3, 4, func(p *profile) { p.weights = true }},
 	{3, 5, func(p *profile) { p.asynchronous = true }},

@@ -26,6 +26,8 @@ type scheduler struct {
 	held     []*app
 	attempts int
 
+	preemption preemption
+
 	// due are the reserved nodes whose next heartbeat may do more than wait.
 	due yarn.NodeSet
 	// version rises with whatever could let a heartbeat go differently.
@@ -116,6 +118,7 @@ func (s *scheduler) Tick() {
 	s.ticked = s.world.Now
 	if s.queues[0].apps > 0 {
 		s.refresh()
+		s.preempt()
 	}
 }
 

@@ -85,14 +85,19 @@ func (s *scheduler) sizeChildren(parent *share) {
 	var weights float32
 	var amounts resource
 	at := parent.part.index
+	if s.conf.MixedModes.V {
+		s.sizeByVectors(parent)
+	}
 	for _, q := range parent.children {
 		weights, amounts = weights+q.shares[at].weight(), amounts.Add(q.shares[at].amount())
 	}
 	for _, q := range parent.children {
 		sh := q.shares[at]
-		if sh.mode() == capacityconf.Absolute {
+		switch {
+		case s.conf.MixedModes.V:
+		case sh.mode() == capacityconf.Absolute:
 			s.sizeByAmount(sh, amounts)
-		} else {
+		default:
 			own := sh.conf.Fraction()
 			if sh.unfunded {
 				own = 0
@@ -134,14 +139,19 @@ func (s *scheduler) sizeByAmount(sh *share, siblings resource) {
 		maximum = s.calc.Min(total, own, maximum)
 	}
 	s.setSize(sh, guarantee, maximum)
+	s.deriveFractions(sh, s.world.Total)
+}
 
+// deriveFractions works back from a queue's sizes to its shares of the partition.
+func (s *scheduler) deriveFractions(sh *share, total resource) {
+	parent := sh.up
 	part := func(own, of resource) float32 {
-		if f := s.calc.Divide(s.world.Total, own, of); !math.IsInf(float64(f), 0) {
+		if f := s.calc.Divide(total, own, of); !math.IsInf(float64(f), 0) {
 			return f
 		}
 		return 0
 	}
-	sh.fraction, sh.maxFraction = part(guarantee, parent.nominal), part(maximum, parent.maximum)
+	sh.fraction, sh.maxFraction = part(sh.nominal, parent.nominal), part(sh.maximum, parent.maximum)
 	if s.dividedAbsolute && parent.fraction > 0 && parent.maxFraction > 0 {
 		sh.fraction, sh.maxFraction = sh.fraction/parent.fraction, sh.maxFraction/parent.maxFraction
 	} else {

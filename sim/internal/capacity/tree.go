@@ -72,6 +72,7 @@ type share struct {
 	wanting int
 	// waiting are the children with such applications, in the order of their turns.
 	waiting []*share
+	balance balance
 
 	// The rest is a leaf's. asking are its active applications that want something.
 	asking []*app
@@ -106,7 +107,7 @@ func (s *scheduler) addQueue(conf *capacityconf.Queue) *queue {
 	if q.Leaf {
 		q.allocation = s.allocationOf(conf)
 	}
-	s.queues = append(s.queues, q)
+	s.queues, s.preemption.leaves = append(s.queues, q), nil
 	for _, p := range s.partitions {
 		q.addShare(p)
 	}

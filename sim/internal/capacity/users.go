@@ -13,6 +13,8 @@ type user struct {
 	// asking counts the applications that make the user active.
 	pending, active, asking int
 	usage                   []usage
+	// wanted is scratch space for a round of preemption.
+	wanted [2]resource
 }
 
 // usage is a user's on one partition.
