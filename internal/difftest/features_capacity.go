@@ -26,8 +26,7 @@ var capacityFeatures = ofCapacity([]feature{
 	{name: "vectors", title: "mixed modes", since: "3.4.1", queues: 2, group: capacitiesGroup, stage: capacitiesStage, apply: vectorCapacities},
 	{name: "labels", title: "exclusive node labels", group: capacitiesGroup, stage: capacitiesStage, prepare: addLabelledNodes, apply: labelApps},
 	{name: "labels-shared", title: "shared node labels", since: "2.10.2", group: capacitiesGroup, stage: capacitiesStage,
-		prepare: func(d *draft) { addLabelledNodes(d); labelApps(d) },
-		apply:   func(d *draft) { d.nodes[len(d.nodes)-1].Shared = true }},
+		prepare: leaveLabelIdle, apply: func(d *draft) { d.nodes[len(d.nodes)-1].Shared = true }},
 	{name: "auto-managed", title: "auto-created leaves", since: "3.1.3", queues: 2, group: capacitiesGroup, stage: capacitiesStage, apply: managedQueues},
 	{name: "auto-flexible", title: "auto-created queues, v2", since: "3.4.1", queues: 2, group: capacitiesGroup, stage: capacitiesStage, apply: flexibleQueues},
 	{name: "dominant", title: "dominant resource calculator", prepare: varyCapacityVCores, apply: func(d *draft) {
@@ -57,6 +56,11 @@ func ofCapacity(list []feature) []feature {
 
 func capacityParents(d *draft) []*queue {
 	return slices.DeleteFunc(d.root.all(), func(q *queue) bool { return len(q.children) == 0 })
+}
+
+func firstAppsLeaf(d *draft) *queue {
+	leaves := d.leaves()
+	return leaves[max(slices.IndexFunc(leaves, func(q *queue) bool { return q.name == d.apps[0].Queue }), 0)]
 }
 
 func percentOf(q *queue, key string) float64 {
@@ -200,11 +204,20 @@ func labelApps(d *draft) {
 	}
 }
 
+// leaveLabelIdle gives the other nodes more work than they can do, and the labelled ones little.
+func leaveLabelIdle(d *draft) {
+	d.set[capacityPrefix+"maximum-am-resource-percent"] = "0.5"
+	contendForCluster(d)
+	addLabelledNodes(d)
+	if d.chance(0.6) {
+		pick(d, d.everyApp()...).Label = capacityLabel
+	}
+}
+
 // turnIntoPool makes a parent of the first app's leaf, and moves the leaf's
 // settings into a template. It returns the apps that were in the leaf.
 func turnIntoPool(d *draft, template string) (*queue, []*lab.App) {
-	leaves := d.leaves()
-	pool := leaves[max(slices.IndexFunc(leaves, func(q *queue) bool { return q.name == d.apps[0].Queue }), 0)]
+	pool := firstAppsLeaf(d)
 	for _, key := range slices.Sorted(maps.Keys(pool.props)) {
 		if slices.Contains([]string{"user-limit-factor", "minimum-user-limit-percent", "maximum-am-resource-percent", "ordering-policy"}, key) {
 			pool.props[template+key] = pool.props[key]
@@ -269,6 +282,7 @@ func crowdOneQueue(d *draft) {
 }
 
 func crowdUsers(d *draft) {
+	contendForCluster(d)
 	crowdOneQueue(d)
 	for _, q := range d.leaves() {
 		q.props["minimum-user-limit-percent"] = pick(d, "10", "25")
@@ -372,7 +386,7 @@ func mapQueues(d *draft) {
 }
 
 func refusingQueue(d *draft) {
-	q := pick(d, d.leaves()...)
+	q := firstAppsLeaf(d)
 	switch d.IntN(5) {
 	case 0:
 		pick(d, d.root.all()[1:]...).props["state"] = "STOPPED"

@@ -26,7 +26,7 @@ func (s *scheduler) weigh(sh *share) {
 	b := &sh.balance
 	*b = balance{current: sh.used, most: yarn.Scale(total, float64(sh.maxFraction))}
 	switch {
-	case !s.byPartition:
+	case !s.mended:
 		b.current = yarn.Scale(total, float64(s.calc.Divide(s.world.Total, sh.used, s.world.Total)))
 	case s.effective && sh.maximum != resource{}:
 		b.most = sh.maximum
@@ -63,7 +63,7 @@ func (s *scheduler) weigh(sh *share) {
 // weighRequests adds up a leaf's requests, each user's up to the user limit.
 func (s *scheduler) weighRequests(sh *share) {
 	b := &sh.balance
-	if !s.byPartition {
+	if !s.mended {
 		for _, other := range sh.shares {
 			for _, a := range other.asking {
 				b.pending = b.pending.Add(a.Pending())
@@ -77,7 +77,10 @@ func (s *scheduler) weighRequests(sh *share) {
 	}
 	for _, a := range sh.asking {
 		wanted, own := a.Pending(), &a.user.wanted
-		own[0], own[1] = own[0].Add(wanted), own[1].Add(wanted.Sub(s.reservedOn(a, sh.part)).Max(resource{}))
+		if own[0] = own[0].Add(wanted); s.commits {
+			wanted = wanted.Sub(s.reservedOn(a, sh.part)).Max(resource{})
+		}
+		own[1] = own[1].Add(wanted)
 	}
 	for _, a := range sh.asking {
 		u := a.user

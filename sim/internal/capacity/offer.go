@@ -158,9 +158,13 @@ func (s *scheduler) userRoom(sh *share, a *app, request resource, borrowed bool)
 	if s.compare(used, limit) <= 0 {
 		return resource{}, true
 	}
-	// Hadoop takes the default partition's usage here, whichever is offered.
+	// Most releases take the default partition's usage here, whichever is offered.
+	counted := a.user.usage[0].used
+	if s.mended && !s.byPartition {
+		counted = used
+	}
 	swaps := s.swaps(sh.part) || s.conf.KeepLooking && !s.byPartition
-	return used.Sub(limit), swaps && s.compare(a.user.usage[0].used.Sub(a.reserved), limit) <= 0
+	return used.Sub(limit), swaps && s.compare(counted.Sub(a.reserved), limit) <= 0
 }
 
 func (s *scheduler) offerToApp(sh *share, a *app, room, excess resource, o *offer) result {
@@ -311,8 +315,8 @@ func (s *scheduler) offerToOldLeaf(sh *share, limit resource, o *offer) result {
 				o.probe.note(a)
 				return turnOver
 			}
-			// What one application was short of still counts against the next.
-			if over != (resource{}) {
+			// In 2.7.2, what one application was short of counts against the next.
+			if over != (resource{}) || s.mended {
 				short = over
 			}
 			excess, ok := s.userRoom(sh, a, ask.Size, false)
@@ -337,5 +341,6 @@ func (s *scheduler) oldQueueRoom(sh *share, limit, request, reserved resource) (
 	if s.compare(wanted, limit) <= 0 {
 		return resource{}, true
 	}
-	return wanted.Sub(limit), reserved.MemoryMB > 0 && s.swaps(sh.part) && s.compare(wanted.Sub(reserved), limit) < 0
+	after := s.compare(wanted.Sub(reserved), limit)
+	return wanted.Sub(limit), reserved.MemoryMB > 0 && s.swaps(sh.part) && (after < 0 || after == 0 && s.mended)
 }

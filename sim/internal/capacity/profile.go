@@ -5,6 +5,9 @@ import "github.com/yarndoc/yarndoc/cluster"
 // profile is how one range of releases schedules. What it reads from the
 // settings is capacityconf's.
 type profile struct {
+	// mended has the fixes that lie between 2.7.2 and 2.7.7: to the swapping of
+	// reservations, and to preemption's view of a queue.
+	mended bool
 	// byPartition is the allocator of 2.8: limits by partition, an AM limit for
 	// each, borrowing of shared partitions and a cap on a user's AM limit.
 	byPartition bool
@@ -38,31 +41,32 @@ type profile struct {
 
 // releases lists what changed, oldest first.
 var releases = []struct {
-	major, minor int
-	change       func(*profile)
+	since  cluster.Version
+	change func(*profile)
 }{
-	{0, 0, func(p *profile) { p.floatShares = true }},
-	{2, 8, func(p *profile) { p.byPartition = true }},
-	{2, 9, func(p *profile) { p.commits, p.systemApps = true, true }},
-	{2, 10, func(p *profile) {
+	{cluster.Version{}, func(p *profile) { p.floatShares = true }},
+	{cluster.Version{Major: 2, Minor: 7, Patch: 3}, func(p *profile) { p.mended = true }},
+	{cluster.Version{Major: 2, Minor: 8}, func(p *profile) { p.byPartition = true }},
+	{cluster.Version{Major: 2, Minor: 9}, func(p *profile) { p.commits, p.systemApps = true, true }},
+	{cluster.Version{Major: 2, Minor: 10}, func(p *profile) {
 		p.floatShares = false
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.queueMaxValidates = true, true, true, true
 	}},
 	// 2.10.2 came out after 3.1.3, and has fixes that the latter lacks.
-	{3, 0, func(p *profile) { p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom = false, false, false }},
-	{3, 1, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
-	{3, 3, func(p *profile) {
+	{cluster.Version{Major: 3, Minor: 0}, func(p *profile) { p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom = false, false, false }},
+	{cluster.Version{Major: 3, Minor: 1}, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
+	{cluster.Version{Major: 3, Minor: 3}, func(p *profile) {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute = true, true, true, false
 		p.queueMaxRounds, p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true, true
 	}},
-	{3, 4, func(p *profile) { p.weights = true }},
-	{3, 5, func(p *profile) { p.asynchronous = true }},
+	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights = true }},
+	{cluster.Version{Major: 3, Minor: 5}, func(p *profile) { p.asynchronous = true }},
 }
 
 func profileOf(v cluster.Version) profile {
 	var p profile
 	for _, r := range releases {
-		if v.AtLeast(r.major, r.minor, 0) {
+		if v.Compare(r.since) >= 0 {
 			r.change(&p)
 		}
 	}
