@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,9 +15,12 @@ import (
 
 // Read reads a scenario file. Its error names the file, the line and the cause.
 func Read(path string) (*Scenario, error) {
-	data, err := source.Read(path)
+	data, err := source.Head(path, maxFileSize+1)
 	if err != nil {
 		return nil, err
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("%s: a scenario may be at most %d MiB", path, maxFileSize>>20)
 	}
 	return parse(path, data)
 }
@@ -25,7 +30,7 @@ func parse(path string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := (&reader{r}).scenario(root)
+	s := (&reader{Reader: r}).scenario(root)
 	if r.Err != nil {
 		return nil, r.Err
 	}
@@ -43,7 +48,7 @@ func (r *reader) scenario(root *yaml.Node) *Scenario {
 	if version != nil && version.Value != "1" {
 		r.Fail(version, "this yarndoc reads scenarios of version 1, not %q", version.Value)
 	}
-	m := r.mapping(root, "a scenario", "version", "hadoop", "oozie", "conf", "set", "nodes", "hdfs-paths", "workload", "events", "until")
+	m := r.mapping(root, "a scenario", "")
 	if version == nil {
 		r.Fail(root, "a scenario needs `version: 1`")
 	}
@@ -51,6 +56,9 @@ func (r *reader) scenario(root *yaml.Node) *Scenario {
 		Hadoop:    yamlfile.Parsed(m.Mapping, "hadoop", cluster.Version{}, cluster.ParseHadoop),
 		Oozie:     yamlfile.Parsed(m.Mapping, "oozie", cluster.Version{}, cluster.ParseOozie),
 		Until:     m.seconds("until", 0),
+		Seed:      m.Number("seed", 0, 0, math.MaxInt32),
+		Settings:  r.changes(m, "settings"),
+		Set:       r.changes(m, "set"),
 		HDFSPaths: map[string]string{},
 	}
 	if m.Has("until") && s.Until == 0 {
@@ -58,9 +66,6 @@ func (r *reader) scenario(root *yaml.Node) *Scenario {
 	}
 	for _, n := range m.List("conf") {
 		s.Conf = append(s.Conf, r.path(n, "conf"))
-	}
-	for _, p := range r.Pairs(m.Values["set"], "set") {
-		s.Set = append(s.Set, cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value)})
 	}
 	for _, p := range r.Pairs(m.Values["hdfs-paths"], "hdfs-paths") {
 		s.HDFSPaths[p.Key.Value] = r.path(p.Value, p.Key.Value)
@@ -79,11 +84,12 @@ func (r *reader) scenario(root *yaml.Node) *Scenario {
 		}
 		s.Events = append(s.Events, r.event(n))
 	}
+	s.Random = r.random
 	return s
 }
 
 func (r *reader) event(n *yaml.Node) Event {
-	m := r.mapping(n, "an event", "at", "node", "state")
+	m := r.mapping(n, "an event", "event")
 	m.Require("at", "node", "state")
 	state := m.Choice("state", string(sim.Unhealthy), string(sim.Healthy), string(sim.Lost), string(sim.Joined))
 	return Event{

@@ -1,4 +1,4 @@
-// Package scenario reads the file that tells simulate what happens to a
+// Package scenario reads and writes the file that tells simulate what happens to a
 // cluster. It is strict: a key that it does not know is an error.
 package scenario
 
@@ -16,8 +16,10 @@ const (
 	MaxContainers = 1_000_000
 	// MaxEvents bounds the changes to nodes.
 	MaxEvents = 100_000
-	// maxSeconds is ten years.
-	maxSeconds = 10 * 365 * 24 * 3600
+	// MaxSeconds is ten years.
+	MaxSeconds = 10 * 365 * 24 * 3600
+	// maxFileSize is room for MaxApps imported entries.
+	maxFileSize = 48 << 20
 	// maxChildren bounds a chain of launchers that launch launchers.
 	maxChildren = 8
 )
@@ -30,76 +32,105 @@ type Scenario struct {
 	// Hadoop and Oozie are zero if the file gives none.
 	Hadoop, Oozie cluster.Version
 	Conf          []string
-	Set           []cluster.Change
+	// Settings give way to configuration files, and Set overrides them.
+	Settings, Set []cluster.Change
 	// Nodes is nil if the file does not have the key.
 	Nodes     []cluster.NodeGroup
 	HDFSPaths map[string]string
 	Workload  []Entry
 	Events    []Event
 	Until     int
+	// Random is true if the file has a distribution. Seed is 0 if it has none.
+	Random bool
+	Seed   int
 }
 
-// Entry is something that is submitted Count times. Exactly one of Workflow,
-// App and MapReduce is set.
+// Entry is something that is submitted Count times. Exactly one of Workflow
+// and App is set.
 type Entry struct {
 	// Name may be empty for a workflow, which then takes its app's.
 	Name, User, Queue string
-	At, Count, Every  int
+	Groups            []string
 	Origin            finding.Origin
 
-	Workflow  *Workflow
-	App       *App
-	MapReduce *MapReduce
+	// At has the time of the first, or of each.
+	At    []int
+	Count int
+	Every Duration
+	// Concurrency is 0 unless the file bounds it.
+	Concurrency int
+	// After names earlier entries, Delay seconds after whose end this one starts.
+	After []string
+	Delay int
+	// Deadline is the seconds that each may take from when it is due, or 0.
+	Deadline  int
+	Estimated []string
+
+	Workflow *Workflow
+	App      *App
 }
 
 // Workflow is an Oozie app.
 type Workflow struct {
-	Path       string
-	Properties map[string]string
-	// Concurrency replaces the coordinator's, unless it is 0.
-	Concurrency int
-	Actions     []Action
+	// Coordinator names the app, if Path has several.
+	Path, Coordinator string
+	Properties        map[string]string
+	Actions           []Action
 }
 
 // Action holds what a workflow does not say about one of its actions.
 type Action struct {
 	// Name is the action's name or id, or "*" for all.
-	Name   string
-	Origin finding.Origin
-	// Duration and Containers may be Unset.
-	Duration, Containers int
+	Name     string
+	Origin   finding.Origin
+	Duration Duration
+	// Containers may be Unset.
+	Containers int
 	// Submits is nil unless the file says whether the action submits a job.
 	Submits *bool
 }
 
-// Tasks are containers of one size. A zero in Size, or a Duration that is
-// Unset, is left to the defaults.
+// Tasks are containers of one size. A zero in Size is left to the defaults.
 type Tasks struct {
 	Count    int
 	Size     cluster.Resource
-	Duration int
+	Duration Duration
 }
 
-// App is any YARN application. With a Child it is a launcher.
+// App is any YARN application. At most one of its pointers is set.
 type App struct {
-	// Name, User and Queue are a child's own, and may be empty.
-	Name, User, Queue string
-	AM                cluster.Resource
+	AM cluster.Resource
 	Tasks
 	Priority int
 	Label    string
-	Child    *App
-	// After is how long a child's launcher takes to submit it.
-	After int
+
+	Child     *Child
+	Dynamic   *Dynamic
+	MapReduce *MapReduce
+}
+
+// Child is the job that a launcher submits.
+type Child struct {
+	// Name, User and Queue may be empty.
+	Name, User, Queue string
+	// After is how long the launcher takes to submit it.
+	After  int
+	Detach bool
+	App    *App
+}
+
+// Dynamic has the meaning of sim.Dynamic. Its stages have no size.
+type Dynamic struct {
+	Stages            []Tasks
+	Min, Initial, Max int
+	Backlog, Idle     int
 }
 
 // MapReduce is a job whose reducers wait for its maps.
 type MapReduce struct {
-	AM            cluster.Resource
 	Maps, Reduces Tasks
-	// Slowstart may be Unset.
-	Slowstart float64
-	Priority  int
+	Slowstart     *float64
+	Set           map[string]string
 }
 
 // Event is a change to a node.

@@ -3,60 +3,74 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/yarndoc/yarndoc/internal/suggest"
 	"github.com/yarndoc/yarndoc/internal/yamlfile"
 )
 
 func (r *reader) workload(items []*yaml.Node) []Entry {
 	var entries []Entry
-	total := 0
+	total, named := 0, map[string]bool{}
 	for i, n := range items {
-		e := r.entry(n)
+		e := r.entry(n, named)
 		if e.Name == "" && e.Workflow == nil {
 			e.Name = fmt.Sprintf("app%d", i+1)
 		}
 		if total += e.Count; total > MaxApps {
 			r.Fail(n, "a scenario may submit at most %d applications", MaxApps)
 		}
-		if int64(e.At)+int64(e.Count-1)*int64(e.Every) > maxSeconds {
-			r.Fail(n, "the last of these would be submitted after more than ten years")
-		}
 		if r.Err != nil {
 			break
 		}
-		entries = append(entries, e)
+		entries, named[e.Name] = append(entries, e), true
 	}
 	return entries
 }
 
-func (r *reader) entry(n *yaml.Node) Entry {
-	m := r.mapping(n, "a workload entry", "name", "at", "user", "queue", "count", "every",
-		"workflow", "app", "mapreduce", "properties", "concurrency", "actions")
+func (r *reader) entry(n *yaml.Node, earlier map[string]bool) Entry {
+	m := r.mapping(n, "a workload entry", "entry")
 	e := Entry{
 		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"), Origin: r.Origin(n),
-		At: m.seconds("at", 0), Count: m.Number("count", 1, 1, MaxApps), Every: m.seconds("every", 0),
+		Groups: r.texts(m, "groups"), Estimated: r.texts(m, "estimated"), After: r.texts(m, "after"),
+		At: r.times(m, "at"), Count: m.Number("count", 1, 1, MaxApps), Every: r.duration(m, "every"),
+		Concurrency: m.Number("concurrency", 0, 1, MaxApps),
+		Delay:       m.seconds("delay", 0), Deadline: m.seconds("deadline", 0),
+	}
+	if len(e.At) > 1 {
+		e.Count = len(e.At)
+		r.refuse(m, "an entry whose `at` is a list has one submission for each time", "count", "every")
+	}
+	if m.Has("deadline") && e.Deadline == 0 {
+		r.Fail(m.Values["deadline"], "deadline: must be later than 0")
+	}
+	if !m.Has("after") {
+		r.refuse(m, "only an entry with `after` takes this", "delay")
+	}
+	for _, name := range e.After {
+		if r.Err == nil && (name == "" || !earlier[name]) {
+			r.Fail(m.Values["after"], "after: no entry above this one is named %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(earlier))))
+		}
 	}
 	kinds := 0
 	if m.Has("workflow") {
 		kinds, e.Workflow = kinds+1, r.workflow(m)
+	} else {
+		r.refuse(m, "only an entry with a workflow takes this", "coordinator", "properties", "actions")
 	}
 	if m.Has("app") {
-		kinds, e.App = kinds+1, r.app(m.Values["app"], 0)
+		kinds, e.App = kinds+1, r.app(r.mapping(m.Values["app"], "an app", "app"), 0)
 	}
 	if m.Has("mapreduce") {
-		kinds, e.MapReduce = kinds+1, r.mapReduce(m.Values["mapreduce"])
+		kinds, e.App = kinds+1, r.mapReduce(m.Values["mapreduce"])
 	}
 	if kinds != 1 {
 		r.Fail(n, "a workload entry needs exactly one of workflow, app and mapreduce")
-	}
-	for _, key := range []string{"properties", "concurrency", "actions"} {
-		if m.Has(key) && e.Workflow == nil {
-			r.Fail(m.Values[key], "%s: only an entry with a workflow takes this", key)
-		}
 	}
 	return e
 }
@@ -64,51 +78,81 @@ func (r *reader) entry(n *yaml.Node) Entry {
 func (r *reader) workflow(m mapping) *Workflow {
 	w := &Workflow{
 		Path:        r.path(m.Values["workflow"], "workflow"),
-		Concurrency: m.Number("concurrency", 0, 1, MaxApps),
-		Properties:  map[string]string{},
-	}
-	for _, p := range r.Pairs(m.Values["properties"], "properties") {
-		w.Properties[p.Key.Value] = r.Scalar(p.Value, p.Key.Value)
+		Coordinator: m.Text("coordinator"), Properties: r.dictionary(m, "properties"),
 	}
 	for _, p := range r.Pairs(m.Values["actions"], "actions") {
-		am := r.mapping(p.Value, "an action", "duration", "containers", "submits")
+		am := r.mapping(p.Value, "an action", "action")
 		a := Action{
 			Name: p.Key.Value, Origin: r.Origin(p.Key),
-			Duration: am.seconds("duration", Unset), Containers: am.Number("containers", Unset, 0, MaxContainers),
+			Duration: r.duration(am, "duration"), Containers: am.Number("containers", Unset, 0, MaxContainers),
 		}
 		if am.Has("submits") {
-			a.Submits = new(am.Choice("submits", "true", "false") == "true")
+			a.Submits = new(am.flag("submits"))
 		}
 		w.Actions = append(w.Actions, a)
 	}
 	return w
 }
 
-func (r *reader) app(n *yaml.Node, depth int) *App {
-	what, keys := "an app", []string{"am", "am-vcores", "containers", "memory", "vcores", "duration", "priority", "label", "child"}
-	if depth > 0 {
-		what, keys = "a child", append(keys, "name", "user", "queue", "after")
-	}
-	m := r.mapping(n, what, keys...)
+func (r *reader) app(m mapping, depth int) *App {
 	a := &App{
-		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"), After: m.seconds("after", 0),
-		AM: m.Size("am", "am-vcores"), Tasks: m.tasks("containers", 0),
-		Priority: m.Number("priority", 0, math.MinInt32, math.MaxInt32), Label: m.Text("label"),
+		AM: m.Size("am", "am-vcores"), Tasks: r.tasks(m, "containers", 0),
+		Priority: m.priority(), Label: m.Text("label"),
 	}
-	switch {
-	case !m.Has("child"):
-	case depth == maxChildren:
+	if m.Has("dynamic") {
+		a.Dynamic = r.dynamic(m.Values["dynamic"])
+		r.refuse(m, "the stages of a dynamic app settle this", "containers", "duration", "child")
+	}
+	if n := m.Values["child"]; n != nil && depth == maxChildren {
 		r.Fail(n, "children may be nested at most %d deep", maxChildren)
-	case m.Has("duration"):
-		r.Fail(m.Values["duration"], "duration: a launcher lasts as long as its child, so give the child the duration")
-	default:
-		a.Child = r.app(m.Values["child"], depth+1)
+	} else if n != nil {
+		r.refuse(m, "a launcher lasts as long as its child, so give the child the duration", "duration")
+		a.Child = r.child(n, depth+1)
 	}
 	return a
 }
 
-func (r *reader) mapReduce(n *yaml.Node) *MapReduce {
-	m := r.mapping(n, "a mapreduce job", "am", "am-vcores", "maps", "reduces", "slowstart", "priority")
+func (r *reader) child(n *yaml.Node, depth int) *Child {
+	m := r.mapping(n, "a child", "child")
+	c := &Child{
+		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"),
+		After: m.seconds("after", 0), Detach: m.flag("detach"),
+	}
+	if m.Has("mapreduce") {
+		r.refuse(m, "a MapReduce child has this under `mapreduce`", keys()["app"]...)
+		c.App = r.mapReduce(m.Values["mapreduce"])
+	} else {
+		c.App = r.app(m, depth)
+	}
+	return c
+}
+
+// Spark's defaults for schedulerBacklogTimeout and executorIdleTimeout.
+const defaultBacklog, defaultIdle = 1, 60
+
+func (r *reader) dynamic(n *yaml.Node) *Dynamic {
+	m := r.mapping(n, "dynamic", "dynamic")
+	d := &Dynamic{
+		Min: m.Number("min", 0, 0, MaxContainers), Initial: m.Number("initial", 0, 0, MaxContainers),
+		Max:     m.Number("max", 0, 1, MaxContainers),
+		Backlog: m.seconds("backlog", defaultBacklog), Idle: m.seconds("idle", defaultIdle),
+	}
+	if d.Max > 0 && d.Max < max(d.Min, d.Initial) {
+		r.Fail(m.Values["max"], "max: %d is below min or initial", d.Max)
+	}
+	for _, item := range r.list(m, "stages") {
+		stage := r.mapping(item, "a stage", "stage")
+		stage.Require("tasks", "duration")
+		d.Stages = append(d.Stages, Tasks{Count: stage.Number("tasks", 1, 1, MaxContainers), Duration: r.duration(stage, "duration")})
+	}
+	if len(d.Stages) == 0 {
+		r.Fail(n, "dynamic needs at least one of `stages`")
+	}
+	return d
+}
+
+func (r *reader) mapReduce(n *yaml.Node) *App {
+	m := r.mapping(n, "a mapreduce job", "mapreduce")
 	if !m.Has("reduces") {
 		m.Require("maps")
 	}
@@ -116,26 +160,30 @@ func (r *reader) mapReduce(n *yaml.Node) *MapReduce {
 		if !m.Has(key) {
 			return Tasks{}
 		}
-		return r.mapping(m.Values[key], key, "count", "memory", "vcores", "duration").tasks("count", 1)
+		return r.tasks(r.mapping(m.Values[key], key, "tasks"), "count", 1)
 	}
-	return &MapReduce{
-		AM: m.Size("am", "am-vcores"), Maps: phase("maps"), Reduces: phase("reduces"),
-		Slowstart: yamlfile.Parsed(m.Mapping, "slowstart", Unset, parseFraction),
-		Priority:  m.Number("priority", 0, math.MinInt32, math.MaxInt32),
+	return &App{
+		AM: m.Size("am", "am-vcores"), Priority: m.priority(),
+		MapReduce: &MapReduce{
+			Maps: phase("maps"), Reduces: phase("reduces"), Set: r.dictionary(m, "set"),
+			Slowstart: yamlfile.Parsed(m.Mapping, "slowstart", nil, parseFraction),
+		},
 	}
 }
 
-func (m mapping) tasks(countKey string, count int) Tasks {
+func (r *reader) tasks(m mapping, countKey string, count int) Tasks {
 	return Tasks{
 		Count:    m.Number(countKey, count, 0, MaxContainers),
 		Size:     m.Size("memory", "vcores"),
-		Duration: m.seconds("duration", Unset),
+		Duration: r.duration(m, "duration"),
 	}
 }
 
-func parseFraction(s string) (float64, error) {
+func (m mapping) priority() int { return m.Number("priority", 0, math.MinInt32, math.MaxInt32) }
+
+func parseFraction(s string) (*float64, error) {
 	if f, err := strconv.ParseFloat(s, 64); err == nil && f >= 0 && f <= 1 {
-		return f, nil
+		return &f, nil
 	}
-	return 0, errors.New(strconv.Quote(s) + " is not a fraction from 0 to 1, such as 0.8")
+	return nil, errors.New(strconv.Quote(s) + " is not a fraction from 0 to 1, such as 0.8")
 }

@@ -2,25 +2,32 @@ package scenario
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/yamlfile"
 )
 
-type reader struct{ *yamlfile.Reader }
+type reader struct {
+	*yamlfile.Reader
+	random bool
+	// listed counts list items, which aliases can multiply.
+	listed int
+}
+
+const maxListed = 20_000_000
 
 type mapping struct{ yamlfile.Mapping }
 
-func (r *reader) mapping(n *yaml.Node, what string, keys ...string) mapping {
-	return mapping{r.Mapping(n, what, keys...)}
+// mapping reads a mapping with the keys of a definition in the schema.
+func (r *reader) mapping(n *yaml.Node, what, definition string) mapping {
+	return mapping{r.Mapping(n, what, keys()[definition]...)}
 }
 
 // Errorf makes an error about a place in a scenario.
@@ -43,12 +50,56 @@ func (r *reader) path(n *yaml.Node, what string) string {
 	return path
 }
 
-func (m mapping) seconds(key string, unset int) int {
-	return yamlfile.Parsed(m.Mapping, key, unset, func(s string) (int, error) {
-		d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(s, " ", "")))
-		if err != nil || d < 0 || d%time.Second != 0 || d > maxSeconds*time.Second {
-			return 0, fmt.Errorf("%q is not a time: write whole seconds, up to ten years, with a unit, such as 30s, 5m or 1h30m", s)
+func (r *reader) list(m mapping, key string) []*yaml.Node {
+	if r.Err != nil {
+		return nil
+	}
+	items := m.List(key)
+	if r.listed += len(items); r.listed > maxListed {
+		r.Fail(m.Values[key], "lists expand to more than %d items", maxListed)
+		return nil
+	}
+	return items
+}
+
+func (r *reader) texts(m mapping, key string) []string {
+	var texts []string
+	for _, n := range r.list(m, key) {
+		texts = append(texts, strings.TrimSpace(r.Scalar(n, key)))
+	}
+	return texts
+}
+
+func (r *reader) changes(m mapping, key string) []cluster.Change {
+	var changes []cluster.Change
+	for _, p := range r.Pairs(m.Values[key], key) {
+		changes = append(changes, cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value)})
+	}
+	return changes
+}
+
+func (r *reader) dictionary(m mapping, key string) map[string]string {
+	if !m.Has(key) {
+		return nil
+	}
+	values := map[string]string{}
+	for _, c := range r.changes(m, key) {
+		values[c.Key] = c.Value
+	}
+	return values
+}
+
+// refuse fails if the mapping has one of the keys.
+func (r *reader) refuse(m mapping, why string, keys ...string) {
+	for _, key := range keys {
+		if m.Has(key) {
+			r.Fail(m.Values[key], "%s: %s", key, why)
 		}
-		return int(d / time.Second), nil
-	})
+	}
+}
+
+func (m mapping) flag(key string) bool { return m.Choice(key, "true", "false") == "true" }
+
+func (m mapping) seconds(key string, unset int) int {
+	return yamlfile.Parsed(m.Mapping, key, unset, ParseTime)
 }

@@ -54,26 +54,15 @@ func TestLauncherThatDoesNotWaitDetaches(t *testing.T) {
 	}
 }
 
-func TestRunsWaitForTheirStepsAndTheirSlot(t *testing.T) {
+func TestRunWaitsForItsSteps(t *testing.T) {
 	afterFirst := []int{0}
 	steps := []oozie.Step{{Action: hive("a")}, {Action: hive("b"), After: afterFirst}, {Action: hive("c"), After: afterFirst}}
-	apps := AppendRuns([]sim.App{{Name: "other"}}, steps, Schedule{Name: "wf", Count: 3, At: 5, Every: 60, Concurrency: 2},
-		func(a *oozie.Action) sim.App { return Action(a, "etl") })
-
-	type row struct {
-		Job   string
-		At    int
-		After []int
-	}
-	var got []row
+	apps, last := AppendRun([]sim.App{{Name: "other"}}, "wf", steps, func(a *oozie.Action) sim.App { return Action(a, "etl") })
+	got := map[string][]int{"the end": last}
 	for _, a := range apps[1:] {
-		got = append(got, row{a.Child.Name, a.At, a.After})
+		got[a.Child.Name] = a.After
 	}
-	want := []row{
-		{"wf-1/a job", 5, nil}, {"wf-1/b job", 5, []int{1}}, {"wf-1/c job", 5, []int{1}},
-		{"wf-2/a job", 65, nil}, {"wf-2/b job", 65, []int{4}}, {"wf-2/c job", 65, []int{4}},
-		{"wf-3/a job", 125, []int{2, 3}}, {"wf-3/b job", 125, []int{7}}, {"wf-3/c job", 125, []int{7}},
-	}
+	want := map[string][]int{"wf/a job": nil, "wf/b job": {1}, "wf/c job": {1}, "the end": {2, 3}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -1,0 +1,238 @@
+package simulate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/workload"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// Bounds on what a scenario may expand to.
+const (
+	maxEntries = 1_000_000
+	maxLinks   = 20_000_000
+)
+
+// builder expands a scenario into a trial's workload.
+type builder struct {
+	*Trial
+	variant Variant
+	rng     *rand.Rand
+	// ends has, by the name of an entry, the workload's entries with which each
+	// of its jobs ends. A job that the load leaves out has none.
+	ends    map[string][][]int
+	links   int
+	assumed map[assumption][]string
+	seen    map[assumed]bool
+}
+
+func (b *builder) build() error {
+	if live := b.study.options.Live; live != nil {
+		for i, app := range live.Apps {
+			b.Workload.Apps, b.jobOf = append(b.Workload.Apps, app), append(b.jobOf, i)
+			b.Jobs = append(b.Jobs, Job{Name: app.Name, Group: app.Name, From: i, To: i + 1})
+		}
+	}
+	load := cmp.Or(b.variant.Load, 1)
+	for round := 0; float64(round) < load; round++ {
+		b.ends = map[string][][]int{}
+		keep := thinner{share: min(load-float64(round), 1), credit: 0.5}
+		for i := range b.study.scenario.Workload {
+			// Each entry has its own stream, so variants meet the same draws.
+			b.rng = rand.New(rand.NewPCG(uint64(cmp.Or(b.variant.Seed, b.study.Seed())), uint64(round)<<32|uint64(i)))
+			if err := b.entry(i, round, &keep); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// thinner keeps an evenly spread share of what it is asked about.
+type thinner struct{ share, credit float64 }
+
+func (t *thinner) keeps() bool {
+	if t.credit += t.share; t.credit < 1 {
+		return false
+	}
+	t.credit--
+	return true
+}
+
+// entry adds the jobs of an entry. Rounds after the first are further load.
+func (b *builder) entry(index, round int, keep *thinner) error {
+	e := b.study.scenario.Workload[index]
+	appendJob, err := b.prepare(&e, index)
+	if err != nil {
+		return err
+	}
+	ends, due := make([][]int, e.Count), 0
+	for n := range e.Count {
+		if n < len(e.At) {
+			due = e.At[n]
+		} else if n > 0 {
+			due += e.Every.Draw(n-1, b.rng)
+		}
+		after, wanted := b.awaited(&e, n)
+		if !wanted || len(e.After) == 0 && !keep.keeps() {
+			continue
+		}
+		if e.Concurrency > 0 && n >= e.Concurrency {
+			after = slices.Concat(after, ends[n-e.Concurrency])
+		}
+		job := Job{
+			Name: workload.Numbered(e.Name, n, e.Count), Group: e.Name, Origin: e.Origin,
+			Due: due, Deadline: e.Deadline, From: len(b.Workload.Apps), Workflow: e.Workflow != nil,
+		}
+		if round > 0 {
+			job.Name += "+" + strconv.Itoa(round)
+		}
+		ends[n] = append([]int{}, appendJob(job.Name)...)
+		b.schedule(job, after, e.Delay)
+		if len(b.Workload.Apps) > maxEntries || b.links > maxLinks || due > scenario.MaxSeconds {
+			return scenario.Errorf(e.Origin, "the workload is past a limit: %d applications, %d dependencies or ten years", maxEntries, maxLinks)
+		}
+	}
+	b.ends[e.Name] = ends
+	return nil
+}
+
+// prepare fills in what an entry leaves open, and returns the function that
+// appends one of its jobs and says with which entries that ends.
+func (b *builder) prepare(e *scenario.Entry, index int) (func(name string) []int, error) {
+	for _, what := range e.Estimated {
+		b.assume(estimated, what)
+	}
+	if e.App != nil {
+		return func(name string) []int {
+			b.Workload.Apps = append(b.Workload.Apps, b.app(e.App, sim.App{Name: name, User: e.User, Queue: e.Queue, Groups: e.Groups}, e.Name))
+			return []int{len(b.Workload.Apps) - 1}
+		}, nil
+	}
+	app := b.study.apps[index]
+	e.Name = cmp.Or(e.Name, app.Name, "workflow")
+	switch runs := cmp.Or(b.variant.Runs, b.study.options.Runs); {
+	case runs > 0 && (e.Count == 1 || b.study.direct):
+		e.Count, e.Concurrency = runs, runs
+	case runs > 0:
+		e.Concurrency = runs
+	case app.Unlimited && b.study.direct:
+		b.assume(unbounded, e.Name)
+	case e.Concurrency == 0 && app.Coordinator != "" && !app.Unlimited:
+		if e.Concurrency = int(min(max(app.Concurrency.Value, 1), math.MaxInt32)); e.Concurrency < e.Count {
+			b.assume(coordinated, fmt.Sprintf("%s (%d)", e.Name, e.Concurrency))
+		}
+	}
+	w, err := b.workflow(e, app)
+	return func(name string) (last []int) {
+		b.Workload.Apps, last = workload.AppendRun(b.Workload.Apps, name, w.plan.Steps, w.action)
+		return last
+	}, err
+}
+
+// awaited lists what an entry's nth job comes after: the nth job of an entry
+// that has as many, or else all of that entry's. A job is not wanted if the
+// load has left out all that it follows.
+func (b *builder) awaited(e *scenario.Entry, n int) (entries []int, wanted bool) {
+	wanted = len(e.After) == 0
+	for _, name := range e.After {
+		jobs := b.ends[name]
+		if len(jobs) == e.Count {
+			jobs = jobs[n : n+1]
+		}
+		for _, ends := range jobs {
+			entries, wanted = append(entries, ends...), wanted || ends != nil
+		}
+	}
+	return entries, wanted
+}
+
+// schedule times the entries that were appended for a job.
+func (b *builder) schedule(job Job, after []int, delay int) {
+	job.To = len(b.Workload.Apps)
+	for i := job.From; i < job.To; i++ {
+		app := &b.Workload.Apps[i]
+		if app.At = job.Due; len(app.After) == 0 {
+			app.After, app.Delay = after, delay
+		}
+		b.links += len(app.After)
+		b.jobOf = append(b.jobOf, len(b.Jobs))
+	}
+	b.Jobs = append(b.Jobs, job)
+}
+
+var usualSize = cluster.Resource{MemoryMB: 1024, VCores: 1}
+
+func orElse(size, usual cluster.Resource) cluster.Resource {
+	return cluster.Resource{MemoryMB: cmp.Or(size.MemoryMB, usual.MemoryMB), VCores: cmp.Or(size.VCores, usual.VCores)}
+}
+
+// app completes an application that has its name, user and queue.
+func (b *builder) app(from *scenario.App, app sim.App, entry string) sim.App {
+	app.Priority, app.Label = from.Priority, from.Label
+	if from.MapReduce != nil {
+		app.AM = orElse(from.AM, b.setting(from.MapReduce, "yarn.app.mapreduce.am.resource.mb", "yarn.app.mapreduce.am.resource.cpu-vcores"))
+		app.MapReduce = b.mapReduce(from.MapReduce, entry)
+		return app
+	}
+	app.AM, app.Containers, app.ContainerSize = orElse(from.AM, usualSize), from.Count, orElse(from.Size, usualSize)
+	switch c, d := from.Child, from.Dynamic; {
+	case c != nil:
+		child := sim.App{Name: cmp.Or(c.Name, app.Name+" job"), User: cmp.Or(c.User, app.User), Queue: cmp.Or(c.Queue, app.Queue)}
+		if child.User == app.User {
+			child.Groups = app.Groups
+		}
+		app.Child, app.ChildAfter, app.Detach = new(b.app(c.App, child, entry)), c.After, c.Detach
+	case d != nil:
+		app.Dynamic = &sim.Dynamic{Min: d.Min, Initial: d.Initial, Max: d.Max, Backlog: d.Backlog, Idle: d.Idle}
+		for _, stage := range d.Stages {
+			app.Dynamic.Stages = append(app.Dynamic.Stages, sim.Stage{Tasks: stage.Count, Durations: stage.Duration.Draws(stage.Count, b.rng)})
+		}
+	default:
+		app.Duration, app.Durations = b.durations(from.Tasks, entry)
+	}
+	return app
+}
+
+func (b *builder) mapReduce(from *scenario.MapReduce, entry string) *sim.MapReduce {
+	phase := func(kind string, t scenario.Tasks) sim.Tasks {
+		if t.Count == 0 {
+			return sim.Tasks{}
+		}
+		tasks := sim.Tasks{Count: t.Count, Size: orElse(t.Size, b.setting(from, "mapreduce."+kind+".memory.mb", "mapreduce."+kind+".cpu.vcores"))}
+		tasks.Duration, tasks.Durations = b.durations(t, entry)
+		return tasks
+	}
+	return &sim.MapReduce{Maps: phase("map", from.Maps), Reduces: phase("reduce", from.Reduces), Slowstart: from.Slowstart, Conf: from.Set}
+}
+
+// setting reads a size from a job's settings, or else the cluster's.
+func (b *builder) setting(job *scenario.MapReduce, memory, vcores string) cluster.Resource {
+	number := func(key string) int64 {
+		s, _ := b.Cluster.Get(key)
+		n, _ := strconv.ParseInt(strings.TrimSpace(cmp.Or(job.Set[key], s.Value)), 10, 32)
+		return max(n, 0) // Hadoop 3 spells its default -1
+	}
+	return orElse(cluster.Resource{MemoryMB: number(memory), VCores: number(vcores)}, usualSize)
+}
+
+// durations gives the tasks' one duration, and each one's if they differ.
+func (b *builder) durations(t scenario.Tasks, of string) (int, []int) {
+	if !t.Duration.Given() {
+		b.assume(oneMinute, of)
+		return workload.Work, nil
+	}
+	drawn := t.Duration.Draws(t.Count, b.rng)
+	if len(drawn) == 1 {
+		return drawn[0], nil
+	}
+	return drawn[0], drawn
+}

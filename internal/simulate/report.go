@@ -1,0 +1,131 @@
+package simulate
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// Report is a traced outcome in every format.
+func (o *Outcome) Report() report.Report {
+	apps := make([]appRow, len(o.Result.Apps))
+	for i := range apps {
+		apps[i] = o.row(&o.Result.Apps[i])
+	}
+	cycle := []string{}
+	for _, i := range o.Result.Cycle {
+		cycle = append(cycle, apps[i].Name)
+	}
+	return report.Report{
+		Findings: o.Findings(),
+		Fields: struct {
+			Summary
+			Cluster Basis    `json:"cluster"`
+			Cycle   []string `json:"cycle"`
+			Apps    []appRow `json:"apps"`
+		}{o.Summary, BasisOf(o.Cluster), cycle, apps},
+		Before: o.printHead, After: o.printFigures,
+		Own: map[string]func(io.Writer) error{
+			"csv": func(w io.Writer) error { return writeCSV(w, apps) },
+		},
+	}
+}
+
+type appRow struct {
+	Name          string    `json:"name"`
+	Queue         string    `json:"queue"`
+	State         sim.State `json:"state"`
+	AMMemoryMB    int64     `json:"amMemoryMB"`
+	Start         *int      `json:"startSeconds"`
+	Finish        *int      `json:"finishSeconds"`
+	Submit        int       `json:"submitSeconds"`
+	User          string    `json:"user"`
+	Workflow      string    `json:"workflow"`
+	Launcher      bool      `json:"launcher"`
+	Containers    int       `json:"containers"`
+	ContainerMB   int64     `json:"containerMemoryMB"`
+	Preempted     int       `json:"preempted"`
+	MemorySeconds int64     `json:"memorySeconds"`
+	// WaitsFor is the limit that still holds it back at the end.
+	WaitsFor finding.Limit `json:"waitsFor,omitempty"`
+}
+
+func (o *Outcome) row(a *sim.AppResult) appRow {
+	row := appRow{
+		Name: a.Name, Queue: a.Queue, State: a.State, AMMemoryMB: a.AM.MemoryMB,
+		Submit: a.Submit, Start: optional(a.Start), Finish: optional(a.Finish),
+		User: a.User, Workflow: o.Job(a).Group, Launcher: o.IsLauncher(a),
+		Containers: a.Granted, ContainerMB: a.ContainerSize.MemoryMB, Preempted: a.Preempted, MemorySeconds: a.MemorySeconds,
+	}
+	if a.Wait != nil {
+		row.WaitsFor = a.Wait.Limit
+	}
+	return row
+}
+
+func writeCSV(w io.Writer, apps []appRow) error {
+	second := func(s *int) string {
+		if s == nil {
+			return ""
+		}
+		return strconv.Itoa(*s)
+	}
+	rows := make([][]string, len(apps))
+	for i, a := range apps {
+		rows[i] = []string{
+			a.Name, a.Workflow, a.User, a.Queue, string(a.State), strconv.FormatBool(a.Launcher),
+			second(&a.Submit), second(a.Start), second(a.Finish),
+			fmt.Sprint(a.AMMemoryMB), fmt.Sprint(a.Containers), fmt.Sprint(a.ContainerMB), fmt.Sprint(a.MemorySeconds),
+		}
+	}
+	return report.CSV(w, []string{
+		"name", "workflow", "user", "queue", "state", "launcher", "submitSeconds", "startSeconds", "finishSeconds",
+		"amMemoryMB", "containers", "containerMemoryMB", "memorySeconds",
+	}, rows)
+}
+
+// Basis says what a cluster was taken to be, and why.
+type Basis struct {
+	Nodes     int                   `json:"nodes"`
+	Total     cluster.Resource      `json:"total"`
+	Scheduler cluster.SchedulerKind `json:"scheduler"`
+	Hadoop    string                `json:"hadoop"`
+	HadoopWhy string                `json:"hadoopWhy"`
+	Oozie     string                `json:"oozie"`
+	OozieWhy  string                `json:"oozieWhy"`
+	Files     []string              `json:"files"`
+}
+
+// BasisOf describes a cluster.
+func BasisOf(c *cluster.Cluster) Basis {
+	b := Basis{
+		Scheduler: c.Scheduler().Kind, Files: []string{},
+		Hadoop: c.Hadoop().String(), HadoopWhy: c.Hadoop().Origin.String(),
+		Oozie: c.Oozie().String(), OozieWhy: c.Oozie().Origin.String(),
+	}
+	b.Nodes, b.Total = Size(c)
+	for _, f := range c.Files() {
+		b.Files = append(b.Files, f.Path)
+	}
+	return b
+}
+
+// Basis is a sentence on what the trial's cluster was taken to be.
+func (t *Trial) Basis() string {
+	b := BasisOf(t.Cluster)
+	text := fmt.Sprintf("On %s (%s) with the %s scheduler of Hadoop %s (%s)",
+		words.Count(b.Nodes, "node"), b.Total, b.Scheduler, b.Hadoop, b.HadoopWhy)
+	if len(t.study.apps) > 0 {
+		text += fmt.Sprintf(" and Oozie %s (%s)", b.Oozie, b.OozieWhy)
+	}
+	return text + "."
+}
+
+// Percent gives a share as "42%".
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

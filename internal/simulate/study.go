@@ -1,0 +1,174 @@
+// Package simulate plays a scenario, or an Oozie app, on a cluster and sums up
+// what happened. A Study is the input, read once; a Trial is one variant of it,
+// ready to run; an Outcome is what came of that.
+package simulate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// Options say what to study. The command line's values win over a scenario's.
+type Options struct {
+	// Path is a scenario file, or a folder or file of Oozie apps.
+	Path string
+	// Scenario, if set, is used in place of what is at Path.
+	Scenario *scenario.Scenario
+	Cluster  cluster.Options
+	// FallbackConf is the configuration to use if nothing else gives one.
+	FallbackConf          string
+	Properties, HDFSPaths map[string]string
+	// Runs, Seed and Until are 0 if they are not given.
+	Runs, Seed, Until int
+	// Live is what the cluster already runs at time 0, or nil.
+	Live *Live
+	// Findings are what the making of Scenario or Live had to say.
+	Findings []finding.Finding
+}
+
+// Live is a real cluster at one moment.
+type Live struct {
+	Cluster *cluster.Cluster
+	Apps    []sim.App
+}
+
+// Study is a workload and the cluster that it runs on today. It is safe for
+// concurrent use.
+type Study struct {
+	options  Options
+	scenario *scenario.Scenario
+	// today is the cluster, whose configuration is at paths.
+	today *cluster.Cluster
+	paths []string
+	// apps has the Oozie app of each entry that is a workflow.
+	apps map[int]*oozie.App
+	// direct is true if there is no scenario file, only Oozie apps.
+	direct   bool
+	findings []finding.Finding
+}
+
+// Load reads a study's files.
+func Load(o Options) (*Study, error) {
+	s := &Study{options: o, scenario: o.Scenario, apps: map[int]*oozie.App{}, findings: slices.Clone(o.Findings)}
+	if err := s.loadWorkload(); err != nil {
+		return nil, err
+	}
+	paths := slices.Concat(s.scenario.Conf, o.Cluster.Paths)
+	if len(paths) == 0 && len(s.scenario.Settings) == 0 && o.Live == nil {
+		var err error
+		if paths, err = s.defaultConf(); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	s.paths = paths
+	s.today, err = s.loadCluster(paths)
+	return s, err
+}
+
+// Name is the path that the study was made from.
+func (s *Study) Name() string { return cmp.Or(s.options.Path, "the live cluster") }
+
+// Today is the cluster with no variant applied.
+func (s *Study) Today() *cluster.Cluster { return s.today }
+
+// Random reports whether the workload depends on the seed.
+func (s *Study) Random() bool { return s.scenario.Random }
+
+// Seed is the first seed to use.
+func (s *Study) Seed() int { return cmp.Or(s.options.Seed, s.scenario.Seed, 1) }
+
+func (s *Study) loadWorkload() error {
+	path := s.options.Path
+	if s.scenario == nil && path == "" {
+		s.scenario = &scenario.Scenario{}
+	}
+	if s.scenario == nil {
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s does not exist", path)
+		} else if err != nil {
+			return err
+		}
+		if ext := strings.ToLower(filepath.Ext(path)); info.IsDir() || ext == ".xml" || ext == ".properties" {
+			return s.loadOozie()
+		}
+		if s.scenario, err = scenario.Read(path); err != nil {
+			return err
+		}
+	}
+	return s.loadWorkflows()
+}
+
+// loadCluster reads configuration, and lays the scenario and the flags over it.
+func (s *Study) loadCluster(paths []string) (*cluster.Cluster, error) {
+	sc, o, live := s.scenario, s.options.Cluster, s.options.Live
+	o.Paths, o.Set = paths, slices.Concat(sc.Set, o.Set)
+	o.Hadoop, o.Oozie = cmp.Or(o.Hadoop, sc.Hadoop), cmp.Or(o.Oozie, sc.Oozie)
+	if len(o.Nodes) == 0 {
+		o.Nodes = sc.Nodes
+	}
+	if live != nil && len(o.Nodes) == 0 {
+		o.Nodes = live.Cluster.Nodes()
+	}
+	c, err := cluster.Load(o)
+	switch {
+	case err != nil:
+		return nil, err
+	case live != nil && len(paths) == 0:
+		return live.Cluster.WithVersions(o.Hadoop, o.Oozie).WithNodes(o.Nodes).With(o.Set...), nil
+	case len(sc.Settings) == 0:
+		return c, nil
+	}
+	kept := slices.DeleteFunc(slices.Clone(sc.Settings), func(change cluster.Change) bool { return filesReplace(c, change.Key) })
+	o.Set = slices.Concat(kept, o.Set)
+	return cluster.Load(o)
+}
+
+// filesReplace reports whether a cluster's files have the say on a key. A
+// scheduler's file replaces its whole tree of queues.
+func filesReplace(c *cluster.Cluster, key string) bool {
+	setting, _ := c.Get(key)
+	return setting.Origin.Source == finding.FromFile ||
+		strings.HasPrefix(key, "fair.") && c.Has(cluster.FairFile) ||
+		strings.HasPrefix(key, "yarn.scheduler.capacity.") && c.Has(cluster.CapacityFile)
+}
+
+// defaultConf finds the configuration that lies among Oozie apps, or falls back.
+func (s *Study) defaultConf() ([]string, error) {
+	var dirs []string
+	if info, err := os.Stat(s.options.Path); err == nil && info.IsDir() {
+		// A folder that cannot be read has been reported with the apps.
+		_ = filepath.WalkDir(s.options.Path+string(filepath.Separator), func(path string, d fs.DirEntry, _ error) error {
+			if d != nil && d.IsDir() && d.Name() == ".git" {
+				return fs.SkipDir
+			}
+			kind, _ := cluster.KindOf(path)
+			decisive := []cluster.FileKind{cluster.YarnSite, cluster.CapacityFile, cluster.FairFile, cluster.MixedFile}
+			if slices.Contains(decisive, kind) && !slices.Contains(dirs, filepath.Dir(path)) {
+				dirs = append(dirs, filepath.Dir(path))
+			}
+			return nil
+		})
+	}
+	switch {
+	case len(dirs) > 1:
+		return nil, fmt.Errorf("%s holds several clusters, %s: choose one with --conf", s.options.Path, words.Some(dirs, 4))
+	case len(dirs) == 0 && s.options.FallbackConf != "":
+		return []string{s.options.FallbackConf}, nil
+	}
+	return dirs, nil
+}

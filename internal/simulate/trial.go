@@ -1,0 +1,166 @@
+package simulate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// Variant is a departure from today. Its zero value is none.
+type Variant struct {
+	// Conf are laid over today's files, unless the first is a folder: then they
+	// replace them.
+	Conf          []string
+	Set           []cluster.Change
+	Nodes         []cluster.NodeGroup
+	Hadoop, Oozie cluster.Version
+	// Runs is how many runs of each workflow may overlap.
+	Runs int
+	// Load multiplies the number of jobs.
+	Load float64
+	Seed int
+}
+
+// Cluster returns the cluster of a variant.
+func (s *Study) Cluster(v Variant) (*cluster.Cluster, error) {
+	c := s.today
+	if len(v.Conf) > 0 {
+		paths := v.Conf
+		if info, err := os.Stat(paths[0]); err == nil && !info.IsDir() {
+			paths = slices.Concat(s.paths, paths)
+		}
+		var err error
+		if c, err = s.loadCluster(paths); err != nil {
+			return nil, err
+		}
+	}
+	if len(v.Nodes) > 0 {
+		c = c.WithNodes(v.Nodes)
+	}
+	return c.WithVersions(v.Hadoop, v.Oozie).With(v.Set...), nil
+}
+
+// Trial is a workload on a cluster, ready to run.
+type Trial struct {
+	Cluster  *cluster.Cluster
+	Sim      *sim.Simulator
+	Workload sim.Workload
+	Jobs     []Job
+
+	study *Study
+	// jobOf has the index in Jobs for each entry of the workload.
+	jobOf    []int
+	findings []finding.Finding
+}
+
+// Job is one submission of a scenario's entry: an application, or a run of a
+// workflow.
+type Job struct {
+	// Group is the name that the entry's jobs share.
+	Name, Group string
+	Origin      finding.Origin
+	// Deadline is the seconds allowed from Due, or 0.
+	Due, Deadline int
+	// From and To bound its entries in the workload.
+	From, To int
+	// Workflow is true for a run of an Oozie app.
+	Workflow bool
+}
+
+// Prepare makes the trial of a variant. If the ResourceManager would not start
+// on it, the error is a *sim.ConfigError.
+func (s *Study) Prepare(v Variant) (*Trial, error) {
+	c, err := s.Cluster(v)
+	if err != nil {
+		return nil, err
+	}
+	nodes, _ := Size(c)
+	if nodes == 0 {
+		return nil, errors.New("the cluster's size is not known: give --nodes, such as --nodes 10x32g:16, or `nodes` in the scenario")
+	}
+	for _, f := range c.Problems() {
+		if f.Severity == finding.Error {
+			return nil, &sim.ConfigError{Findings: []finding.Finding{f}}
+		}
+	}
+	t := &Trial{Cluster: c, study: s, Workload: sim.Workload{Until: cmp.Or(s.options.Until, s.scenario.Until)}}
+	if t.Sim, err = sim.New(c); err != nil {
+		return nil, err
+	}
+	today, _ := Size(s.today)
+	for _, e := range s.scenario.Events {
+		if e.Node <= nodes {
+			t.Workload.Events = append(t.Workload.Events, e.NodeEvent)
+		} else if e.Node > today { // else the variant has only done away with the node
+			return nil, scenario.Errorf(e.Origin, "node: the cluster has no node %d, only %d", e.Node, nodes)
+		}
+	}
+	b := &builder{Trial: t, variant: v, assumed: map[assumption][]string{}, seen: map[assumed]bool{}}
+	if err := b.build(); err != nil {
+		return nil, err
+	}
+	if len(t.Workload.Apps) == 0 && s.options.Live == nil {
+		return nil, fmt.Errorf("%s has nothing that runs on YARN%s", s.Name(), b.whyEmpty())
+	}
+	t.findings = slices.Concat(s.findings, c.Problems(), t.Sim.Gaps(), b.assumptions())
+	return t, nil
+}
+
+// Size returns the number of a cluster's nodes, and their sum.
+func Size(c *cluster.Cluster) (nodes int, total cluster.Resource) {
+	for _, g := range c.Nodes() {
+		nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
+	}
+	return nodes, total
+}
+
+// Findings are what the trial assumes or leaves out.
+func (t *Trial) Findings() []finding.Finding { return t.findings }
+
+// Outcome is what came of a trial.
+type Outcome struct {
+	*Trial
+	Result *sim.Result
+	// Trace is nil unless the run was traced.
+	Trace   *sim.Trace
+	Summary Summary
+}
+
+// Run plays the trial as fast as it can be played.
+func (t *Trial) Run(ctx context.Context) (*Outcome, error) {
+	result, err := t.Sim.Run(ctx, t.Workload)
+	if err != nil {
+		return nil, err
+	}
+	return t.outcome(result, nil), nil
+}
+
+// RunTraced also records usage over time and the cause of each wait. Progress
+// may be nil.
+func (t *Trial) RunTraced(ctx context.Context, progress func(done, total int)) (*Outcome, error) {
+	told := -1
+	result, trace, err := t.Sim.RunTraced(ctx, t.Workload, func(ended int) {
+		if progress != nil && ended != told {
+			told = ended
+			progress(ended, len(t.Workload.Apps))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.outcome(result, trace), nil
+}
+
+func (t *Trial) outcome(result *sim.Result, trace *sim.Trace) *Outcome {
+	o := &Outcome{Trial: t, Result: result, Trace: trace}
+	o.Summary = o.summarise()
+	return o
+}
