@@ -24,8 +24,8 @@ func overview(w io.Writer, commands []*cli.Command) error {
 			}
 		}
 		p.Facts(rows)
-		examples(p, `
-yarndoc examples demo && yarndoc lint demo/deadlock --nodes 5x8g:8
+		printExamples(p, `
+yarndoc examples demo && yarndoc lint demo/deadlock --nodes 5
 yarndoc why-stuck --rm http://rm.example.com:8088
 yarndoc simulate --help`)
 		p.Gap()
@@ -47,7 +47,7 @@ func help(w io.Writer, c *cli.Command) error {
 				p.Paragraph("%s", strings.Join(words, " "))
 			}
 		}
-		examples(p, c.UsageText)
+		printExamples(p, c.UsageText)
 		var rows []finding.Fact
 		for _, f := range c.VisibleFlags() {
 			rows = append(rows, flagRow(f))
@@ -60,7 +60,7 @@ func help(w io.Writer, c *cli.Command) error {
 	})
 }
 
-func examples(p *report.Printer, text string) {
+func printExamples(p *report.Printer, text string) {
 	p.Gap()
 	p.Paragraph("Examples:")
 	p.Block(text)
