@@ -38,6 +38,8 @@ type Job struct {
 	Tasks []*Task
 	// The job's counters are recorded only if it succeeded.
 	Counters, MapCounters, ReduceCounters Counters
+	// Binary is true for the encoding that came with Hadoop 2.8.
+	Binary bool
 	// Damage says why reading stopped before the end of the file, if it did.
 	Damage string
 }

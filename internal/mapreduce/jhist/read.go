@@ -43,6 +43,7 @@ func Read(r io.Reader) (*Job, error) {
 		return nil, err
 	}
 	b := newBuilder()
+	_, b.job.Binary = d.(*binaryDecoder)
 	e := &event{names: map[CounterName]*CounterName{}}
 	for n := 1; ; n++ {
 		e.reset()

@@ -12,6 +12,8 @@ const (
 	// maxRelapses is how many reducers may be started and killed again for the
 	// same waiting maps. A few slip in between two heartbeats.
 	maxRelapses = 2
+	// maxMisdirected lets one more kill pass as a hiccup.
+	maxMisdirected = 1
 )
 
 // Episode lasts from the first revoked map, preempted reducer or rejected
@@ -39,7 +41,7 @@ type Episode struct {
 // Loop reports whether reducers were killed and their room did not go to the
 // maps, or whether the stall that follows such kills was seen.
 func (e Episode) Loop() bool {
-	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > 0
+	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > maxMisdirected
 }
 
 // WorseThan ranks loops first, then longer stalls. Any episode is worse than none.

@@ -1,0 +1,36 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/internal/mapreduce/remote"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// maxAsked bounds the tasks whose attempts are fetched, a request each.
+const maxAsked = 20_000
+
+// readServer reads an application's job from JobHistory.
+func readServer(ctx context.Context, appID string, o Options) ([]*Job, error) {
+	client, err := o.Client()
+	if err != nil {
+		return nil, err
+	}
+	if !client.HasHistory() {
+		return nil, errors.New("no JobHistory server is known: give --history URL, or --conf with a mapred-site.xml that names one")
+	}
+	tasks, err := remote.Fetch(ctx, client.EndedJob(appID), maxAsked)
+	if errors.Is(err, yarnclient.ErrNotFound) {
+		return nil, fmt.Errorf("JobHistory does not know %s: it is no MapReduce job, has not ended (`yarndoc why-stuck` reads "+
+			"a running one), or was killed before it wrote its history\n%w", appID, err)
+	} else if err != nil {
+		return nil, err
+	}
+	j := fromHistory(tasks.History(tasks.Job.Finished), "JobHistory")
+	if tasks.Gap != "" {
+		j.Gaps = append(j.Gaps, tasks.Gap)
+	}
+	return []*Job{j}, nil
+}

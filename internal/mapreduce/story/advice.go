@@ -1,0 +1,48 @@
+package story
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
+)
+
+// UpgradeFix is the cure for an AM that leaves stale requests.
+func UpgradeFix() finding.Fix {
+	return finding.Fix{
+		Summary: "Run the job with MapReduce 2.7.3 or later, whose AM withdraws its requests for reducers and asks for reruns first",
+		Needs:   finding.Redeploy,
+	}
+}
+
+// LimitFix caps the reducers that run at once.
+func LimitFix(limit int) finding.Fix {
+	return finding.Fix{
+		Summary: fmt.Sprintf("Set %s=%d, which leaves room for maps", mrconf.ReduceLimit, limit),
+		Cost:    "fewer reducers at once; no help if other jobs take the room",
+		Needs:   finding.Redeploy,
+	}
+}
+
+// Preventions are what keeps the loop from the job's next run. There must be a loop.
+func (s *Story) Preventions() []finding.Fix {
+	var fixes []finding.Fix
+	if s.StaleAsks {
+		fixes = append(fixes, UpgradeFix())
+	} else if !s.NewerAM {
+		upgrade := UpgradeFix()
+		upgrade.Summary += "; the evidence does not show whether it had that"
+		fixes = append(fixes, upgrade)
+	}
+	// A tenth of the room, or three reducers' of a small job, is kept for maps.
+	if held := s.Worst().Reducers; held > 1 {
+		fixes = append(fixes, LimitFix(max(held-max(held/10, 3), 1)))
+	}
+	if !s.StaleAsks {
+		fixes = append(fixes, finding.Fix{
+			Summary: "If other jobs took the freed room, run this one in a queue that they do not use",
+			Needs:   finding.Redeploy,
+		})
+	}
+	return fixes
+}
