@@ -27,6 +27,9 @@ func (e *engine) result(why string) *Result {
 		Verdict: e.verdict(why), Why: why, Total: e.world.Total, Used: e.world.Used,
 		Apps: make([]AppResult, len(e.masters)),
 	}
+	if r.Verdict == Deadlock {
+		e.world.Now = e.lastChange // how long the timers went on after that is of no account
+	}
 	for i, m := range e.masters {
 		r.Apps[i] = m.result()
 		r.Makespan = max(r.Makespan, m.finish, m.app.Submitted)

@@ -122,6 +122,9 @@ func (s *Simulator) Admit(app App) Grant {
 		return Grant{Refusal: (*Refusal)(refusal)}
 	}
 	g := Grant{Queue: a.Queue, AM: a.AMSize, AMFacts: e.sched.Rounding(&a, app.AM)}
+	if rounder, ok := e.sched.(yarn.AMRounder); ok {
+		g.AMFacts = rounder.AMRounding(&a)
+	}
 	if g.Refusal = e.homeless(&a, yarn.AMPriority, g.AM); g.Refusal != nil || app.Containers == 0 {
 		return g
 	}

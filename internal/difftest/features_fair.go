@@ -2,10 +2,12 @@ package difftest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/lab"
 )
 
 const fairPrefix = "yarn.scheduler.fair."
@@ -13,6 +15,7 @@ const fairPrefix = "yarn.scheduler.fair."
 var fairFeatures = []feature{
 	{
 		name: "fair-weights", title: "Fair: weights", scheduler: cluster.Fair, queues: 2,
+		prepare: (*draft).crowdFair,
 		apply: func(d *draft) {
 			for _, q := range d.root.all()[1:] {
 				q.props["weight"] = pick(d, "0.5", "1", "2.5", "4", "10")
@@ -21,6 +24,7 @@ var fairFeatures = []feature{
 	},
 	{
 		name: "fair-nested", title: "Fair: nested queues", scheduler: cluster.Fair, queues: 3, stage: -50,
+		prepare: (*draft).crowdFair,
 		apply: func(d *draft) {
 			moved := d.root.children[:2]
 			d.root.children = d.root.children[2:]
@@ -37,6 +41,7 @@ var fairFeatures = []feature{
 	},
 	{
 		name: "fair-min-resources", title: "Fair: minResources", scheduler: cluster.Fair, queues: 2,
+		prepare: (*draft).contendFair,
 		apply: func(d *draft) {
 			for i, q := range d.someQueues() {
 				q.props["minResources"] = d.fairAmount(50-40*min(i, 1), 90-60*min(i, 1))
@@ -65,6 +70,7 @@ var fairFeatures = []feature{
 	{
 		name: "fair-drf", title: "Fair: policy drf", scheduler: cluster.Fair, queues: 2, stage: -10,
 		prepare: func(d *draft) {
+			d.crowdFair()
 			for _, app := range d.everyApp() {
 				app.VCores = pick(d, 1, 1, 2, 3, 4)
 			}
@@ -78,6 +84,7 @@ var fairFeatures = []feature{
 	},
 	{
 		name: "fair-fifo", title: "Fair: policy fifo", scheduler: cluster.Fair,
+		prepare: (*draft).contendFair,
 		apply: func(d *draft) {
 			for i, q := range d.leaves() {
 				if i == 0 || d.chance(0.7) {
@@ -88,10 +95,12 @@ var fairFeatures = []feature{
 	},
 	{
 		name: "fair-size-based-weight", title: "Fair: sizebasedweight", scheduler: cluster.Fair,
-		apply: func(d *draft) { d.set[fairPrefix+"sizebasedweight"] = "true" },
+		prepare: (*draft).contendFair,
+		apply:   func(d *draft) { d.set[fairPrefix+"sizebasedweight"] = "true" },
 	},
 	{
 		name: "fair-am-share", title: "Fair: maxAMShare", scheduler: cluster.Fair,
+		prepare: (*draft).crowdFair,
 		apply: func(d *draft) {
 			for _, q := range d.leaves() {
 				q.props["maxAMShare"] = pick(d, "0.1", "0.12", "0.15", "0.2", "0.25", "0.8", "1", "-1")
@@ -121,6 +130,7 @@ var fairFeatures = []feature{
 	{
 		name: "fair-placement", title: "Fair: placement rules", scheduler: cluster.Fair, queues: 2, stage: 20,
 		prepare: func(d *draft) {
+			d.crowdFair()
 			groups := map[string][]string{"alice": {"etl", "staff"}, "bob": {"staff", "adhoc"}, "carol": {"guests"}}
 			for _, app := range d.everyApp() {
 				if app.Groups = groups[app.User]; d.chance(0.5) {
@@ -135,7 +145,7 @@ var fairFeatures = []feature{
 		apply: func(d *draft) {
 			d.root.props["aclSubmitApps"], d.root.props["aclAdministerApps"] = " ", pick(d, " ", " ", "alice")
 			for _, q := range d.root.all()[1:] {
-				q.props[pick(d, "aclSubmitApps", "aclSubmitApps", "aclAdministerApps")] = pick(d, "*", "alice,bob", "bob,carol", "carol ops", " users")
+				q.props[pick(d, "aclSubmitApps", "aclSubmitApps", "aclAdministerApps")] = pick(d, "*", "alice,bob", "bob", "bob,carol", "carol ops", " ops", " users")
 			}
 		},
 	},
@@ -223,7 +233,7 @@ func (d *draft) fairMaximum() string {
 	case syntax == 0 && d.version.AtLeast(2, 9, 0):
 		return pick(d, "35%", "50%", "40% memory, 60% cpu")
 	case syntax == 1 && d.version.AtLeast(3, 3, 0):
-		return fmt.Sprintf("memory-mb=%d", memory*d.between(25, 60)/100)
+		return fmt.Sprintf("memory-mb=%d%s", memory*d.between(25, 60)/100, pick(d, ", vcores=99", ", vcores=99", ", vcores=6", ""))
 	}
 	return d.fairAmount(25, 60)
 }
@@ -254,6 +264,35 @@ func (d *draft) drawPlacement() {
 		rules = append(rules, "<rule name='nestedUserQueue'>"+inner+"</rule>")
 	}
 	d.fairXML = append(d.fairXML, "<queuePlacementPolicy>"+strings.Join(rules, "")+last+"</queuePlacementPolicy>")
+}
+
+// crowdFair adds small apps until AMs wait for a queue's share, so that a change
+// in shares shows in start times. A fork is crowd enough.
+func (d *draft) crowdFair() {
+	if slices.ContainsFunc(d.apps, func(app lab.App) bool { return isFork(app.Name) }) {
+		return
+	}
+	d.fairTop["queueMaxAMShareDefault"] = pick(d, "0.3", "0.4", "0.5")
+	for _, memory, _ := d.total(); len(d.apps) < min(14, 6+memory/6144); {
+		app := d.addPlain(0)
+		app.At, app.AM = d.between(0, 30), 2048
+	}
+}
+
+// contendFair is crowdFair with apps of unlike sizes in one queue, whose order of ending then shows.
+func (d *draft) contendFair() {
+	if d.crowdFair(); isFork(d.apps[len(d.apps)-1].Name) {
+		return
+	}
+	_, memory, _ := d.total()
+	for i := range d.apps {
+		if d.chance(0.6) {
+			d.apps[i].Queue = d.apps[0].Queue
+		}
+		if app := &d.apps[i]; app.Child == nil && app.Containers < 3 {
+			app.Containers = max(1, memory/app.Memory/d.between(4, 12))
+		}
+	}
 }
 
 // hogFair has an app in the first leaf fill the cluster, for long, before the others come.

@@ -132,8 +132,15 @@ func fraction(percent string) float64 {
 	return min(f/100, Unlimited)
 }
 
+// lostVCores is a maximum that names no vcores: Hadoop means the largest long,
+// and casts it to an int.
+const lostVCores = -1
+
 func parseNamed(text string, missing int64, others []string) (Amount, error) {
 	a := Amount{Fixed: cluster.Resource{MemoryMB: missing, VCores: missing}}
+	if missing == Unlimited {
+		a.Fixed.VCores = lostVCores
+	}
 	if strings.Contains(text, "%") {
 		a = Amount{Relative: true, Memory: 1, VCores: 1}
 	}

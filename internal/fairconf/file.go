@@ -236,6 +236,9 @@ func read[T any](l *loader, v *Value[T], owner string, e *cluster.Element, parse
 		return
 	}
 	*v = Value[T]{V: parsed, Key: "fair." + owner + e.Name, Origin: e.Origin, Set: true}
+	if a, ok := any(parsed).(Amount); ok && a.Fixed.VCores == lostVCores {
+		l.ignore(e.Origin, "<%s> names no vcores, which Hadoop takes for none, not for no limit; add vcores=N, or it refuses the applications", e.Name)
+	}
 }
 
 // readFixed reads a size that cannot be relative to the cluster.

@@ -102,7 +102,11 @@ func (p *Placer) apply(r *Rule, s submission) (path string, rejects bool) {
 	case PrimaryGroup:
 		path = p.child(under, r, s.groups[0])
 	case SecondaryGroup:
-		for _, group := range s.groups[1:] {
+		groups := s.groups
+		if !p.config.profile.primaryIsSecondary {
+			groups = groups[1:]
+		}
+		for _, group := range groups {
 			if path = p.child(under, r, group); p.config.configured(path) {
 				return path, false
 			}

@@ -20,6 +20,8 @@ type profile struct {
 	checksPolicies bool
 	// sharedPlacement is the placement that Fair shares with Capacity.
 	sharedPlacement bool
+	// primaryIsSecondary lets secondaryGroupExistingQueue match the primary group too.
+	primaryIsSecondary bool
 	// presetDefault creates root.default before the file is read.
 	presetDefault bool
 }
@@ -41,7 +43,7 @@ var history = []struct {
 	{3, 1, func(p *profile) { p.typedIncrements = true }},
 	{3, 2, func(p *profile) { p.namedResources, p.containerMax, p.noParentAMShare = true, true, true }},
 	{3, 3, func(p *profile) { p.strictResources, p.sharedPlacement, p.queueAMPreemption = true, true, true }},
-	{3, 4, func(p *profile) { p.globalAMPreemption, p.presetDefault = true, false }},
+	{3, 4, func(p *profile) { p.globalAMPreemption, p.primaryIsSecondary, p.presetDefault = true, true, false }},
 }
 
 func profileOf(v cluster.Version) profile {

@@ -29,8 +29,8 @@ type Site struct {
 	Preemption          Value[bool]
 	PreemptionThreshold Value[float32]
 	// The waits are in milliseconds. CheckInterval is the old preemption's,
-	// RecheckWait and HeartbeatInterval the new one's.
-	KillWait, CheckInterval, RecheckWait, HeartbeatInterval Value[int64]
+	// RecheckWait and ContinuousSleep the new one's.
+	KillWait, CheckInterval, RecheckWait, ContinuousSleep Value[int64]
 
 	// Delays are the keys in force that make a request wait for its host or rack.
 	Delays []Value[bool]
@@ -100,7 +100,7 @@ func (l *loader) readPreemption() {
 	s.KillWait = need(l, r.Int(prefix+"waitTimeBeforeKill", 15000))
 	if l.profile.preemptionOptOut {
 		s.RecheckWait = need(l, r.Long(prefix+"waitTimeBeforeNextStarvationCheck", 10000))
-		s.HeartbeatInterval = r.Long("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", 1000)
+		s.ContinuousSleep = r.Int(prefix+"continuous-scheduling-sleep-ms", 5)
 	} else {
 		s.CheckInterval = need(l, r.Int(prefix+"preemptionInterval", 5000))
 	}

@@ -100,7 +100,7 @@ func (s *scheduler) offerToApps(q *queue, n *yarn.Node) bool {
 		case q.overMax(ask.Size) != nil:
 			continue
 		default:
-			a = s.firstToReserve(q, g, ask.Size)
+			a = s.firstToReserve(q, g, ask.Size, s.promisesOn(n))
 		}
 		if a != nil && (first == nil || a.compare(&first.rank) < 0) {
 			first = a

@@ -69,7 +69,7 @@ func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 	for _, v := range c.Delays {
 		add(v.Origin, "%s is set, and the model's requests name no host, so none waits for one", v.Key)
 	}
-	if v := r.Trimmed("yarn.scheduler.fair.weightadjuster", ""); v.V != "" && !c.wideDRF {
+	if v := r.Trimmed("yarn.scheduler.fair.weightadjuster", ""); v.V != "" && !c.preemptsForApps {
 		add(v.Origin, "the model leaves out the weight adjuster %s", v.V)
 	}
 	if v := c.Preemption; v.V && !c.checked {

@@ -123,7 +123,7 @@ func (s *scheduler) foresee(o *outlook, q *queue, g *group) {
 		if fits || !s.strictMax && q.overMax(resource{}) == nil {
 			o.least = o.least.Min(size)
 		}
-		o.reserves = o.reserves || fits && s.firstToReserve(q, g, size) != nil
+		o.reserves = o.reserves || fits && s.firstToReserve(q, g, size, nil) != nil
 		if fits && size.FitsIn(s.smallestNode) {
 			return // no node passes this request over for the next
 		}
@@ -131,7 +131,8 @@ func (s *scheduler) foresee(o *outlook, q *queue, g *group) {
 }
 
 // firstToReserve is the first of a group that may reserve one more node, or nil.
-func (s *scheduler) firstToReserve(q *queue, g *group, size resource) *attempt {
+// None reserves a node on which it has a promise.
+func (s *scheduler) firstToReserve(q *queue, g *group, size resource, promises []promise) *attempt {
 	if s.mostReservations <= 0 || q.policy.calculator().Compare(s.world.Total, size, s.reservable) < 0 {
 		return nil
 	}
@@ -139,7 +140,7 @@ func (s *scheduler) firstToReserve(q *queue, g *group, size resource) *attempt {
 		a := member.attempt
 		switch {
 		case !s.reserveIfStarved || s.starved(a):
-			if len(a.app.Reservations) < s.mostReservations {
+			if len(a.app.Reservations) < s.mostReservations && promiseTo(a, promises) == nil {
 				return a
 			}
 		case q.starvation.belowMin > 0:

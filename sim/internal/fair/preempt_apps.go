@@ -24,9 +24,30 @@ type promise struct {
 	amount resource
 }
 
+func promiseTo(a *attempt, promises []promise) *promise {
+	for i := range promises {
+		if promises[i].to == a {
+			return &promises[i]
+		}
+	}
+	return nil
+}
+
+func (s *scheduler) promisesOn(n *yarn.Node) []promise {
+	if s.preemption == nil {
+		return nil
+	}
+	return s.preemption.forApps.promises[n]
+}
+
 // recheck is how long a starved application is left alone once it has been seen to.
+// Hadoop means to add four heartbeats, but does so before it has read their interval.
 func (p *preemption) recheck() int {
-	return seconds(p.KillWait.V + 4*p.HeartbeatInterval.V + p.RecheckWait.V)
+	wait := p.KillWait.V + min(p.RecheckWait.V, fairconf.Unlimited)
+	if p.Continuous.V {
+		wait += 10 * p.ContinuousSleep.V
+	}
+	return seconds(wait)
 }
 
 func (p *preemption) tickForApps() {
@@ -242,8 +263,8 @@ func (p *preemption) spares(a *attempt, amount resource) bool {
 
 func (p *preemption) promise(n *yarn.Node, to *attempt, amount resource) {
 	list := p.forApps.promises[n]
-	if at := slices.IndexFunc(list, func(given promise) bool { return given.to == to }); at >= 0 {
-		list[at].amount = list[at].amount.Add(amount)
+	if given := promiseTo(to, list); given != nil {
+		given.amount = given.amount.Add(amount)
 	} else {
 		p.forApps.promises[n] = append(list, promise{to, amount})
 	}
@@ -281,9 +302,8 @@ func (p *preemption) serve(n *yarn.Node) bool {
 
 // allocated counts a container against what its attempt was promised on the node.
 func (p *preemption) allocated(c *yarn.Container) {
-	list := p.forApps.promises[c.Node]
-	if at := slices.IndexFunc(list, func(given promise) bool { return given.to == attemptOf(c.App) }); at >= 0 {
-		list[at].amount = excess(list[at].amount, c.Size)
+	if given := promiseTo(attemptOf(c.App), p.forApps.promises[c.Node]); given != nil {
+		given.amount = excess(given.amount, c.Size)
 		p.dropPromises(c.Node, func(given promise) bool { return given.amount == resource{} })
 	}
 }

@@ -19,6 +19,10 @@ type profile struct {
 	// refusesZeroMax refuses a request for a resource whose maximum is 0.
 	refusesZeroMax bool
 
+	// roundsAMTwice rounds an AM's memory to the minimum allocation, and drops its
+	// vcores, before the increments apply.
+	roundsAMTwice bool
+
 	// wideFair and wideDRF compare shares in 64 bits. wideFair also orders
 	// queues of weight 0, and breaks ties below the minimum share by weight.
 	wideFair, wideDRF bool
@@ -49,20 +53,19 @@ var history = []struct {
 	{2, 8, func(p *profile) { p.checked, p.needsDemand, p.wideFair = false, true, true }},
 	{2, 9, func(p *profile) {
 		p.strictMax, p.liftsMax, p.boundedAMs, p.reserveIfStarved = true, true, true, true
-		p.drfByName, p.preemptsForApps = true, true
+		p.drfByName, p.preemptsForApps, p.roundsAMTwice = true, true, false
 	}},
 	{2, 10, func(p *profile) { p.checked = true }},
-	{3, 0, func(p *profile) { p.checked = false }},
-	{3, 1, func(p *profile) { p.checked, p.wideDRF, p.drfMixesUsage, p.countsVictims = true, true, true, true }},
+	{3, 0, func(p *profile) { p.checked, p.wideDRF, p.drfMixesUsage, p.countsVictims = false, true, true, true }},
+	{3, 1, func(p *profile) { p.checked = true }},
 	{3, 2, func(p *profile) {
-		p.checked, p.drfMixesUsage = false, false
-		p.nodeVCores, p.refusesZeroMax, p.flooredStarvation = true, true, true
+		p.checked, p.nodeVCores, p.refusesZeroMax, p.flooredStarvation = false, true, true, true
 	}},
-	{3, 3, func(p *profile) { p.checked = true }},
+	{3, 3, func(p *profile) { p.checked, p.drfMixesUsage = true, false }},
 }
 
 func profileOf(v cluster.Version) profile {
-	var p profile
+	p := profile{roundsAMTwice: true}
 	for _, release := range history {
 		if v.AtLeast(release.major, release.minor, 0) {
 			release.change(&p)

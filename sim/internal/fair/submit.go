@@ -25,6 +25,10 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 	case !conf.Admits(a.User, a.Groups):
 		return deniedAccess(conf, a.User)
 	}
+	if s.roundsAMTwice {
+		most := bounds.EffectiveMax(s.world)
+		size = bounds.Round(s.byMinimum().Round(a.AMRequest, most), most)
+	}
 	if refusal := s.zeroMax(conf, size); refusal != nil {
 		return refusal
 	}
@@ -87,4 +91,18 @@ func (s *scheduler) Normalize(a *yarn.App, size resource) (resource, *yarn.Refus
 func (s *scheduler) Rounding(a *yarn.App, size resource) []finding.Fact {
 	bounds := s.boundsOf(attemptOf(a).leaf.conf)
 	return bounds.Rounding(size, bounds.EffectiveMax(s.world))
+}
+
+// byMinimum is the rounding that an AM goes through first, in releases that have two.
+func (s *scheduler) byMinimum() *yarn.Allocation {
+	return &yarn.Allocation{Min: s.allocation.Min, Max: s.allocation.Max, Step: s.allocation.Min, MemoryOnly: true}
+}
+
+// AMRounding implements yarn.AMRounder.
+func (s *scheduler) AMRounding(a *yarn.App) []finding.Fact {
+	if !s.roundsAMTwice {
+		return s.Rounding(a, a.AMRequest)
+	}
+	first, most := s.byMinimum(), s.allocation.EffectiveMax(s.world)
+	return append(first.Rounding(a.AMRequest, most), s.Rounding(a, first.Round(a.AMRequest, most))...)
 }

@@ -78,6 +78,11 @@ type Scheduler interface {
 	Check() error
 }
 
+// AMRounder is a Scheduler that may round an AM unlike other containers.
+type AMRounder interface {
+	AMRounding(a *App) []finding.Fact
+}
+
 // The rules under which a request is refused.
 const (
 	RuleAboveMaximum = "request-above-maximum-allocation"
