@@ -1,0 +1,99 @@
+// Package htmlpage writes a report as one HTML file that works offline, in
+// light and dark. A command describes its page in blocks. All text is escaped,
+// and the page's security policy lets nothing run or load but its own script.
+package htmlpage
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/report"
+)
+
+//go:embed assets/page.* assets/charts.js assets/timeline.js assets/echarts/echarts.min.js
+var assets embed.FS
+
+// Page is a report. Blocks stand one under another, but charts that are Half
+// share a row.
+type Page struct {
+	Title  string
+	Blocks []Block
+}
+
+// Add appends blocks.
+func (p *Page) Add(blocks ...Block) { p.Blocks = append(p.Blocks, blocks...) }
+
+// Block is one of this package's kinds of content.
+type Block interface{ kind() string }
+
+type (
+	// Heading starts a section.
+	Heading string
+	// Text is a paragraph.
+	Text string
+	// Code is shown as it stands, in a fixed width.
+	Code string
+	// Findings are shown as the text format shows them.
+	Findings []finding.Finding
+	// Tiles are a row of headline figures.
+	Tiles []Tile
+	// Tile is one figure.
+	Tile struct{ Label, Value string }
+	// Verdict is a word in the colour of a severity, or in green for none, and a sentence.
+	Verdict struct {
+		Severity   finding.Severity
+		Word, Text string
+	}
+	// Table scrolls if it is long. Keep it to a few thousand rows.
+	Table struct {
+		Header []string
+		Rows   [][]string
+	}
+)
+
+func (Heading) kind() string  { return "heading" }
+func (Text) kind() string     { return "text" }
+func (Code) kind() string     { return "code" }
+func (Findings) kind() string { return "findings" }
+func (Tiles) kind() string    { return "tiles" }
+func (Verdict) kind() string  { return "verdict" }
+func (Table) kind() string    { return "table" }
+
+func asset(name string) string {
+	data, err := assets.ReadFile("assets/" + name)
+	if err != nil {
+		panic(err) // any test run shows it
+	}
+	// A browser reads CRLF as LF before it checks a script's hash.
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+var frame = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"kind":  Block.kind,
+		"clean": report.Clean,
+		"finding": func(f finding.Finding) (string, error) {
+			var text strings.Builder
+			err := report.Text(&text, report.Report{Findings: []finding.Finding{f}}, report.Options{})
+			return text.String(), err
+		},
+	}).Parse(asset("page.html")))
+})
+
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	script := asset("echarts/echarts.min.js") + "\n" + asset("charts.js") + asset("timeline.js") + asset("page.js")
+	hash := sha256.Sum256([]byte(script))
+	return frame().Execute(w, struct {
+		*Page
+		Style  template.CSS
+		Script template.JS
+		Hash   string
+	}{p, template.CSS(asset("page.css")), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])})
+}
