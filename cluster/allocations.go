@@ -101,9 +101,9 @@ func validFairKey(path string) bool {
 	return len(parts) == 1
 }
 
-func changeAllocations(root *Element, path, value string) *Element {
+func changeAllocations(root *Element, path string, change Change) *Element {
 	if root == nil {
-		root = &Element{Name: "allocations", Origin: changeOrigin}
+		root = &Element{Name: "allocations", Origin: change.Origin}
 	}
 	parts := strings.Split(path, ".")
 	owner, field := parts[:len(parts)-1], parts[len(parts)-1]
@@ -117,7 +117,7 @@ func changeAllocations(root *Element, path, value string) *Element {
 		}
 		// A file may leave root out, unless root itself has a setting.
 		if len(owner) == 0 {
-			root = withExplicitRoot(root)
+			root = withExplicitRoot(root, change.Origin)
 		}
 		if top := (step{"queue", "root"}); slices.ContainsFunc(root.Children, top.matches) {
 			steps = append(steps, top)
@@ -126,18 +126,18 @@ func changeAllocations(root *Element, path, value string) *Element {
 			steps = append(steps, step{"queue", name})
 		}
 	}
-	return changeElement(root, steps, field, value)
+	return changeElement(root, steps, field, change)
 }
 
 // withExplicitRoot moves top-level queues into a <queue name="root">, since
 // Hadoop refuses queues beside it.
-func withExplicitRoot(file *Element) *Element {
+func withExplicitRoot(file *Element, at finding.Origin) *Element {
 	if slices.ContainsFunc(file.Children, step{"queue", "root"}.matches) {
 		return file
 	}
 	next := *file
 	next.Children = nil
-	root := &Element{Name: "queue", Attrs: map[string]string{"name": "root"}, Origin: changeOrigin}
+	root := &Element{Name: "queue", Attrs: map[string]string{"name": "root"}, Origin: at}
 	for _, child := range file.Children {
 		if (step{element: "queue"}).matches(child) {
 			root.Children = append(root.Children, child)
@@ -150,19 +150,20 @@ func withExplicitRoot(file *Element) *Element {
 }
 
 // changeElement copies only the elements on the way to the field.
-func changeElement(e *Element, steps []step, field, value string) *Element {
+func changeElement(e *Element, steps []step, field string, change Change) *Element {
+	value := change.Value
 	next := *e
 	next.Children = slices.Clone(e.Children)
 	if len(steps) > 0 {
 		found := false
 		for i, child := range next.Children {
 			if steps[0].matches(child) {
-				next.Children[i], found = changeElement(child, steps[1:], field, value), true
+				next.Children[i], found = changeElement(child, steps[1:], field, change), true
 			}
 		}
 		if !found && value != "" {
-			child := &Element{Name: steps[0].element, Attrs: map[string]string{"name": steps[0].name}, Origin: changeOrigin}
-			next.Children = append(next.Children, changeElement(child, steps[1:], field, value))
+			child := &Element{Name: steps[0].element, Attrs: map[string]string{"name": steps[0].name}, Origin: change.Origin}
+			next.Children = append(next.Children, changeElement(child, steps[1:], field, change))
 		}
 		return &next
 	}
@@ -172,7 +173,7 @@ func changeElement(e *Element, steps []step, field, value string) *Element {
 	}
 	next.Children = slices.DeleteFunc(next.Children, step{element: field}.matches)
 	if value != "" {
-		next.Children = append(next.Children, &Element{Name: field, Text: strings.TrimSpace(value), Raw: value, Origin: changeOrigin})
+		next.Children = append(next.Children, &Element{Name: field, Text: strings.TrimSpace(value), Raw: value, Origin: change.Origin})
 	}
 	return &next
 }

@@ -4,6 +4,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,7 +41,11 @@ type Release struct {
 // "fair." changes the Fair Scheduler's allocation file, creating the queue or
 // element: "fair.root.a.b.maxAMShare", "fair.queueMaxAMShareDefault",
 // "fair.user.alice.maxRunningApps".
-type Change struct{ Key, Value string }
+type Change struct {
+	Key, Value string
+	// Origin is where the value came from. The zero value stands for --set.
+	Origin finding.Origin
+}
 
 // Hadoop returns the version of Hadoop.
 func (c *Cluster) Hadoop() Release { return c.hadoop }
@@ -65,8 +70,9 @@ func (c *Cluster) With(changes ...Change) *Cluster {
 	next.changed = make(map[string]Change, len(c.changed)+len(changes))
 	maps.Copy(next.changed, c.changed)
 	for _, change := range changes {
+		change.Origin = cmp.Or(change.Origin, changeOrigin)
 		if path, ok := strings.CutPrefix(change.Key, fairPrefix); ok {
-			next.allocations = changeAllocations(next.allocations, path, change.Value)
+			next.allocations = changeAllocations(next.allocations, path, change)
 		} else {
 			next.changed[next.site.release.Canonical(change.Key)] = change
 		}

@@ -155,7 +155,7 @@ func (c *Cluster) lookup(v view, key string) (hadoopconf.Definition, bool) {
 	}
 	def := hadoopconf.Definition{Key: key}
 	if changed && change.Value != "" {
-		def.Value, def.Origin = change.Value, changeOrigin
+		def.Value, def.Origin = change.Value, change.Origin
 		return def, true
 	}
 	if !changed {

@@ -2,3 +2,4 @@
 
 hadoop-facts: ## Regenerate each release's keys, defaults and classes from Hadoop's jars
 	go run ./internal/hadoopconf/cmd/keygen
+	go run ./internal/hadoopconf/cmd/keygen fatal

@@ -41,6 +41,8 @@ var (
 	defaultFacts    = lazyFacts("defaults")
 	deprecatedFacts = lazyFacts("deprecated")
 	keyFacts        = lazyFacts("keys")
+	typeFacts       = lazyFacts("types")
+	fatalFacts      = lazyFacts("fatal")
 	classFacts      = lazyFacts("classes")
 )
 
@@ -131,3 +133,39 @@ func NamedIn(key string) []Lines {
 // Classes lists the release's concrete classes of a pluggable type, such as
 // "ResourceCalculator".
 func (r Release) Classes(kind string) []string { return classFacts().all(kind, r) }
+
+// Type is the getter with which Hadoop reads a key.
+type Type string
+
+// The types. Any other key is text, or is not known.
+const (
+	Int     Type = "int"
+	Long    Type = "long"
+	Float   Type = "float"
+	Boolean Type = "boolean"
+)
+
+// TypeOf returns a key's type in this release, or "".
+func (r Release) TypeOf(key string) Type {
+	t, _ := typeFacts().first(key, r)
+	return Type(t)
+}
+
+// Check returns why a getter of this type throws on a value, if it does.
+func (t Type) Check(value string) (err error) {
+	switch t {
+	case Int:
+		_, err = ParseInt(value, 32)
+	case Long:
+		_, err = ParseInt(value, 64)
+	case Float:
+		_, err = ParseFloat(value, 64)
+	case Boolean:
+	}
+	return err
+}
+
+// ReadAtStart lists the setups in which a ResourceManager does not start if it
+// cannot parse a key: "any", "capacity", "preemption" (Capacity with its
+// monitor on) or "fair".
+func (r Release) ReadAtStart(key string) []string { return fatalFacts().all(key, r) }

@@ -1,14 +1,12 @@
 package check
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/rules"
-	"github.com/yarndoc/yarndoc/sim"
+	"github.com/yarndoc/yarndoc/lint/internal/confcheck"
 )
 
 // What keeps the configuration from being read, the ResourceManager from
@@ -16,12 +14,14 @@ import (
 var _ = register("the cluster's configuration", func(p *Pass) {
 	problems := p.Cluster.Problems()
 	for _, f := range problems {
+		if f.Severity == finding.Error {
+			p.ofHadoop(&f)
+		}
 		p.report.Add(f)
 	}
-	found := startFindings(p.Model)
-	for _, f := range found {
+	for _, f := range confcheck.All(p.Model) {
 		// A file that could not be read has its finding already.
-		if p.Model.Sim == nil && f.Severity == finding.Info && len(problems) > 0 {
+		if p.Model.Sim == nil && f.Rule == rules.NotModelled.ID && len(problems) > 0 {
 			continue
 		}
 		if f.Severity == finding.Error {
@@ -38,27 +38,28 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 	}
 })
 
-func startFindings(m *probe.Model) []finding.Finding {
-	var refused *sim.ConfigError
-	if errors.As(m.Unusable, &refused) {
-		return refused.Findings
-	}
-	return m.Sim.Gaps()
-}
-
 // ofHadoop softens an error that some supported version of Hadoop would not
 // give, unless the version is known.
 func (p *Pass) ofHadoop(f *finding.Finding) {
 	used := p.Cluster.Hadoop()
 	for _, v := range candidates(used, cluster.HadoopLines()) {
-		refuses := slices.ContainsFunc(startFindings(p.Model.WithHadoop(v)), func(g finding.Finding) bool {
-			return g.Severity == finding.Error
-		})
-		if !refuses {
+		if !p.refusesStart(v) {
 			var assumed assumptions
 			assumed.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", used.Version, v)
 			assumed.apply(f)
 			return
 		}
 	}
+}
+
+func (p *Pass) refusesStart(v cluster.Version) bool {
+	refuses, known := p.refusals[v]
+	if !known {
+		c := p.Cluster.WithVersions(v, cluster.Version{})
+		refuses = slices.ContainsFunc(slices.Concat(c.Problems(), confcheck.Start(c)), func(f finding.Finding) bool {
+			return f.Severity == finding.Error
+		})
+		p.refusals[v] = refuses
+	}
+	return refuses
 }

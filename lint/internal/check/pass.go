@@ -37,7 +37,9 @@ type Pass struct {
 	// Views has one entry for each app.
 	Views []*View
 
-	report   *Report
+	report *Report
+	// refusals remembers on which versions the ResourceManager does not start.
+	refusals map[cluster.Version]bool
 	versions map[[2]cluster.Version]*cluster.Cluster
 }
 
@@ -58,6 +60,7 @@ func register(name string, run func(*Pass)) bool {
 func Run(ctx context.Context, t Target, report *Report) error {
 	p := &Pass{
 		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
+		refusals: map[cluster.Version]bool{},
 		versions: map[[2]cluster.Version]*cluster.Cluster{},
 	}
 	for _, app := range t.Apps {

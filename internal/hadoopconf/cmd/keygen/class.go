@@ -16,12 +16,15 @@ type class struct {
 	literals map[int]string
 	// deprecations are the pairs of old and new key that the code registers.
 	deprecations [][2]string
+	// reads are the pairs of key and getter, such as "getInt", that the code calls.
+	reads [][2]string
 }
 
 // The tags of the constant pool, and the opcodes, that matter here.
 const (
 	tagText, tagLong, tagDouble, tagClass, tagString = 1, 5, 6, 7, 8
 	opLdc, opLdcWide, opDup, opNew                   = 0x12, 0x13, 0x59, 0xBB
+	tagMethod, tagNameAndType, opInvoke              = 10, 12, 0xB6
 	accInterface, accAbstract                        = 0x200, 0x400
 )
 
@@ -31,6 +34,7 @@ var entrySize = map[byte]int{3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11
 func parseClass(data []byte) (*class, error) {
 	u2 := func(at int) int { return int(binary.BigEndian.Uint16(data[at:])) }
 	texts, classes, literals := map[int]string{}, map[int]int{}, map[int]int{}
+	methods, names := map[int]int{}, map[int]int{}
 	at := 10
 	for i := 1; i < u2(8); i++ {
 		tag := data[at]
@@ -45,6 +49,10 @@ func parseClass(data []byte) (*class, error) {
 			classes[i] = u2(at + 1)
 		case tag == tagString:
 			literals[i] = u2(at + 1)
+		case tag == tagMethod:
+			methods[i] = u2(at + 3)
+		case tag == tagNameAndType:
+			names[i] = u2(at + 1)
 		case tag == tagLong, tag == tagDouble:
 			i++
 		}
@@ -64,7 +72,44 @@ func parseClass(data []byte) (*class, error) {
 			c.findDeprecations(data[at:], []byte{opNew, byte(i >> 8), byte(i), opDup})
 		}
 	}
+	c.findReads(data[at:], func(i int) string { return texts[names[methods[i]]] })
 	return c, nil
+}
+
+// pushSize is the length of each instruction that pushes a constant.
+func pushSize(op byte) int {
+	switch {
+	case 0x01 <= op && op <= 0x0F:
+		return 1
+	case op == 0x10, op == opLdc:
+		return 2
+	case op == 0x11, op == opLdcWide, op == 0x14, op == 0xB2:
+		return 3
+	}
+	return 0
+}
+
+// findReads finds each `getter("key", CONSTANT)` in the code.
+func (c *class) findReads(code []byte, method func(int) string) {
+	for ; len(code) > 9; code = code[1:] {
+		var key string
+		switch code[0] {
+		case opLdc:
+			key = c.literals[int(code[1])]
+		case opLdcWide:
+			key = c.literals[int(binary.BigEndian.Uint16(code[1:]))]
+		default:
+			continue
+		}
+		call := code[pushSize(code[0]):]
+		if key != "" {
+			// An operand must not be taken for an instruction.
+			code = code[pushSize(code[0])-1:]
+		}
+		if call = call[pushSize(call[0]):]; key != "" && call[0] == opInvoke {
+			c.reads = append(c.reads, [2]string{key, method(int(binary.BigEndian.Uint16(call[1:])))})
+		}
+	}
 }
 
 // findDeprecations reads each `new DeprecationDelta("old", "new")` in the code.

@@ -1,5 +1,6 @@
 // Command keygen writes internal/hadoopconf/facts from the jars of the last
-// release of each line of Hadoop. Run it with `make hadoop-facts`.
+// release of each line of Hadoop. With the argument "fatal" it asks the lab's
+// ResourceManagers which numbers they parse at start. Run it with `make hadoop-facts`.
 package main
 
 import (
@@ -32,6 +33,7 @@ var (
 	keySyntax = regexp.MustCompile(`^(yarn|mapreduce|mapred)\.[\w.%-]+$`)
 	// A default of core-default.xml matters only where YARN's settings refer to it.
 	keptDefault = regexp.MustCompile(`^(yarn\.|mapreduce\.|mapred\.|hadoop\.tmp\.dir$|fs\.defaultFS$|hadoop\.security\.auth)`)
+	getterTypes = map[string]string{"getInt": "int", "getLong": "long", "getFloat": "float", "getDouble": "float", "getBoolean": "boolean", "get": "text", "getTrimmed": "text"}
 	// pluggable are the types whose classes a scheduling setting can name.
 	pluggable = []string{
 		"ResourceScheduler", "ResourceCalculator", "SchedulingEditPolicy", "SchedulingPolicy",
@@ -40,7 +42,11 @@ var (
 )
 
 func main() {
-	tables := map[string]table{"defaults": {}, "deprecated": {}, "keys": {}, "classes": {}}
+	if len(os.Args) > 1 && os.Args[1] == "fatal" {
+		write("fatal", probeStarts())
+		return
+	}
+	tables := map[string]table{"defaults": {}, "deprecated": {}, "keys": {}, "classes": {}, "types": {}}
 	lines := cluster.HadoopLines()
 	for i, v := range lines {
 		resolve := exec.Command("fixtures/lab/keys/run", v.String())
@@ -49,25 +55,30 @@ func main() {
 		if err != nil {
 			log.Fatalf("Hadoop %s: %v", v, err)
 		}
-		r := release{line: i, tables: tables, classes: map[string]*class{}}
+		r := release{line: i, tables: tables, classes: map[string]*class{}, getters: map[string][]string{}}
 		for _, jar := range filepath.SplitList(strings.TrimSpace(string(classpath))) {
 			if err := r.readJar(jar); err != nil {
 				log.Fatalf("%s: %v", jar, err)
 			}
 		}
 		r.addClasses()
+		r.addTypes()
 	}
 	for name, t := range tables {
-		if err := os.WriteFile("internal/hadoopconf/facts/"+name+".tsv", t.format(lines), 0o644); err != nil {
-			log.Fatal(err)
-		}
+		write(name, t)
+	}
+}
+
+func write(name string, t table) {
+	if err := os.WriteFile("internal/hadoopconf/facts/"+name+".tsv", t.format(cluster.HadoopLines()), 0o644); err != nil {
+		log.Fatal(err)
 	}
 }
 
 // format gives one row for each unbroken run of lines. A run that reaches the
 // newest line is left open.
 func (t table) format(lines []cluster.Version) []byte {
-	out := []byte("# Generated from Apache Hadoop's jars by `make hadoop-facts`: first line, last line, fact.\n")
+	out := []byte("# Generated from Apache Hadoop's releases by `make hadoop-facts`: first line, last line, fact.\n")
 	name := func(i int) string { return fmt.Sprintf("%d.%d", lines[i].Major, lines[i].Minor) }
 	for _, row := range slices.Sorted(maps.Keys(t)) {
 		for in := t[row]; len(in) > 0; {
@@ -90,6 +101,7 @@ type release struct {
 	line    int
 	tables  map[string]table
 	classes map[string]*class
+	getters map[string][]string
 }
 
 func (r release) readJar(path string) error {
@@ -153,10 +165,30 @@ func (r release) readClass(data []byte) error {
 			r.tables["keys"].add(r.line, literal)
 		}
 	}
+	for _, read := range c.reads {
+		if kind := getterTypes[read[1]]; kind != "" && keySyntax.MatchString(read[0]) {
+			r.getters[read[0]] = append(r.getters[read[0]], kind)
+		}
+	}
 	for _, d := range c.deprecations {
 		r.tables["deprecated"].add(r.line, d[0], d[1])
 	}
 	return nil
+}
+
+// addTypes gives each key the most lenient type with which it is read. One
+// that is also read as text has none: the code may look before it parses.
+func (r release) addTypes() {
+	for key, kinds := range r.getters {
+		for _, kind := range []string{"text", "float", "long", "int", "boolean"} {
+			if slices.Contains(kinds, kind) {
+				if kind != "text" {
+					r.tables["types"].add(r.line, key, kind)
+				}
+				break
+			}
+		}
+	}
 }
 
 func (r release) addClasses() {

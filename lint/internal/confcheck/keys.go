@@ -1,0 +1,109 @@
+package confcheck
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
+)
+
+// realKeys are the whole keys of any release.
+var realKeys = sync.OnceValue(func() []string {
+	return slices.DeleteFunc(slices.Clone(hadoopconf.AllNames()), func(key string) bool {
+		return strings.HasSuffix(key, ".") || strings.Contains(key, "%") || key == capacityconf.Prefix+"root"
+	})
+})
+
+// families are the keys that hold a name of the user's choosing.
+var families = regexp.MustCompile(`^yarn\.scheduler\.(?:capacity\.(?:user\..+\.max-parallel-apps|(?:ordering-policy|multi-node-sorting\.policy)\..+)|fair\.am\.preemption\..+)$` +
+	`|^yarn\.(?:resource-types|resource\.dynamic|nodemanager\.(?:resource-type|aux-services)|resourcemanager\.proxyuser|app\.mapreduce\.am\.resource\.[^mc]|timeline-service\.http-authentication)` +
+	`|^yarn\.resourcemanager\..*(?:address|hostname|bind-host)\.[^.]+$|^mapreduce\.(?:map|reduce)\.resource\.|[.-]env\.\w+$`)
+
+// hadoopish matches a key that is YARN's or MapReduce's, or a slip away.
+var hadoopish = regexp.MustCompile(`(?i)^(?:[yarn]{3,5}|mapr\w+|mape\w+)[._-]`)
+
+// keys finds the properties that nothing reads.
+func (v *review) keys() {
+	c := v.Cluster
+	unlisted := map[string]int{}
+	for _, d := range v.defs {
+		key := d.Key
+		capacity := strings.HasPrefix(key, capacityconf.Prefix)
+		switch {
+		case d.Raw == "", !hadoopish.MatchString(key), d.Kind == cluster.OozieSiteFile, capacity && otherSchedulers(c, key):
+		case capacity && v.queues == nil, v.release.Names(key), v.release.Canonical(key) != key, families.MatchString(key):
+		case len(hadoopconf.NamedIn(key)) > 0:
+			v.otherVersion(d, hadoopconf.NamedIn(key))
+		case capacity:
+			v.capacityKey(d, unlisted)
+		default:
+			v.unknownKey(d)
+		}
+	}
+	if v.queues != nil && c.Scheduler().Kind == cluster.Capacity {
+		v.parentSettings()
+	}
+}
+
+// otherVersion reports a key that came later, or a key of YARN's that is gone.
+// MapReduce's many dead keys are harmless, and in every old file.
+func (v *review) otherVersion(d cluster.Definition, runs []hadoopconf.Lines) {
+	used := v.Cluster.Hadoop()
+	// Code may build a key from a prefix that ends in a dot.
+	parent := d.Key[:strings.LastIndex(d.Key, ".")+1]
+	if !used.Known || strings.Count(parent, ".") > 2 && !strings.HasPrefix(parent, schedulerPrefix) && v.release.Names(parent) {
+		return
+	}
+	for _, run := range runs {
+		if first := run.First; !used.AtLeast(first[0], first[1], 0) {
+			v.tooNew(d, cluster.Version{Major: first[0], Minor: first[1]})
+			return
+		}
+	}
+	if last := runs[len(runs)-1].Last; strings.HasPrefix(d.Key, "yarn.") {
+		v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop %v does not read %s: the last line that did is %d.%d", used.Version, d.Key, last[0], last[1])
+	}
+}
+
+func (v *review) tooNew(d cluster.Definition, since cluster.Version) {
+	if used := v.Cluster.Hadoop(); used.Known {
+		v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop %v does not read %s, which came with %s", used.Version, d.Key, strings.TrimSuffix(since.String(), ".0"))
+	}
+}
+
+func (v *review) unknownKey(d cluster.Definition) {
+	if len(v.found) > 10*maxChecked {
+		return
+	}
+	// A key that another setting refers to is the user's own variable.
+	if slices.ContainsFunc(v.defs, func(other cluster.Definition) bool { return strings.Contains(other.Raw, "${"+d.Key+"}") }) {
+		return
+	}
+	near, sure := nearest(d.Key, realKeys())
+	if near != "" && (v.release.Names(near) || !v.Cluster.Hadoop().Known) {
+		v.misspelt(d, near, sure)
+	} else if strings.HasPrefix(d.Key, fairPrefix) && v.Cluster.Hadoop().Known {
+		v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop %v has no property %s", v.Cluster.Hadoop().Version, d.Key)
+	}
+}
+
+// misspelt reports a key with the real one, to which it is renamed if that is safe.
+func (v *review) misspelt(d cluster.Definition, real string, sure bool) *finding.Finding {
+	c := v.Cluster
+	f := v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop does not read %s; did you mean %s?", d.Key, real)
+	s, _ := c.Get(real)
+	switch {
+	case s.Origin.File != "":
+		f.Notes = []string{fmt.Sprintf("That key is set at %s, so this one can go.", s.Origin)}
+	case sure && !d.Unknown && v.mayFix() && v.release.TypeOf(real).Check(d.Raw) == nil:
+		f.Fixes = checked(c, "rename it", activation(c, real), finding.RenameProperty(d.KeyOrigin, d.Key, real), cluster.Change{Key: real, Value: d.Raw})
+	}
+	return f
+}

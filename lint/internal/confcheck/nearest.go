@@ -1,0 +1,86 @@
+package confcheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/xrash/smetrics"
+)
+
+// maxKeyLength spares the search a key that is like no real one.
+const maxKeyLength = 200
+
+func tokens(key string) []string {
+	return strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return r == '.' || r == '-' || r == '_' || r == ' ' })
+}
+
+// respelt finds the real key that differs only in letter case and separators.
+func respelt(key string, real []string) (string, bool) {
+	letters := strings.Join(tokens(key), "")
+	i := slices.IndexFunc(real, func(r string) bool {
+		return len(r) >= len(letters) && len(r) <= len(letters)+12 && strings.Join(tokens(r), "") == letters
+	})
+	if i < 0 {
+		return "", false
+	}
+	return real[i], true
+}
+
+// nearest finds the real key that a key was meant to be. It is sure only of a
+// slip of one or two keystrokes that leaves a single candidate. A key with a
+// word of its own is like no real one: that is how vendors' keys look.
+func nearest(key string, real []string) (near string, sure bool) {
+	if len(key) > maxKeyLength {
+		return "", false
+	}
+	if near, ok := respelt(key, real); ok {
+		return near, true
+	}
+	least, rivals := 3, 0
+	for _, r := range real {
+		if max(len(r)-len(key), len(key)-len(r)) > 2 {
+			continue
+		}
+		// What the two share at either end costs nothing, and is most of them.
+		a, b := key, r
+		for a != "" && b != "" && a[0] == b[0] {
+			a, b = a[1:], b[1:]
+		}
+		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+			a, b = a[:len(a)-1], b[:len(b)-1]
+		}
+		if d := smetrics.WagnerFischer(a, b, 1, 1, 1); d < least {
+			near, least, rivals = r, d, 0
+		} else if d == least {
+			rivals++
+		}
+	}
+	if near != "" {
+		return near, rivals == 0
+	}
+	words := tokens(key)
+	for _, r := range real {
+		if (near == "" || len(r) < len(near)) && abbreviates(words, tokens(r)) {
+			near = r
+		}
+	}
+	return near, false
+}
+
+// abbreviates reports whether the words are those of a real key, in any order,
+// some of them cut short or drawn out, and at most one left out.
+func abbreviates(words, real []string) bool {
+	if len(real) < len(words) || len(real) > len(words)+1 {
+		return false
+	}
+	for _, w := range words {
+		i := slices.IndexFunc(real, func(r string) bool {
+			return r == w || min(len(r), len(w)) >= 3 && (strings.HasPrefix(r, w) || strings.HasPrefix(w, r)) || r == "vcores" && w == "cores" || r == "mb" && w == "gb"
+		})
+		if i < 0 {
+			return false
+		}
+		real = slices.Delete(real, i, i+1)
+	}
+	return true
+}

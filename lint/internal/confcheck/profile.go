@@ -1,0 +1,59 @@
+package confcheck
+
+import "github.com/yarndoc/yarndoc/cluster"
+
+// profile is how a range of releases starts and refreshes.
+type profile struct {
+	monitorsForAll    bool // every scheduler runs the monitor's policies
+	positiveHeartbeat bool
+	// The resource types: whether there are any, and what is refused in them.
+	resourceTypes, trimsResourceNames, checksResourceNames, fixedMandatory bool
+	unitless                                                               []string
+
+	// What a refresh of the Capacity Scheduler does.
+	keepsMaximum   bool // refuses to lower a leaf's maximum allocation
+	removesStopped bool // removes a stopped queue, and changes leaves to parents and back
+	staysStopped   bool // a queue stays stopped when its state is left out
+	stopsAndDrops  bool // takes STOPPED in the new file for a queue that it removes
+	byPath         bool // matches old and new queues by path, not by name
+	// parentMayStop: a leaf may become a parent that is stopped in any way.
+	parentMayStop bool
+
+	refreshesMonitors bool // it also restarts the monitors, such as preemption
+
+	inheritsMaximum bool // maximum-allocation-mb on a parent reaches its leaves
+	optionalACLs    bool // the Capacity Scheduler's ACLs need yarn.acl.enable
+	// enforcedSkipsChecks: the NodeManager leaves memory to cgroups by default,
+	// even when it does not use them.
+	enforcedSkipsChecks bool
+}
+
+// history lists what each release changed.
+var history = []struct {
+	major, minor, patch int
+	change              func(*profile)
+}{
+	{2, 0, 0, func(p *profile) { p.positiveHeartbeat = true }},
+	{2, 7, 0, func(p *profile) { p.keepsMaximum = true }},
+	{2, 8, 0, func(p *profile) { p.optionalACLs = true }},
+	{2, 9, 0, func(p *profile) { p.monitorsForAll, p.removesStopped, p.staysStopped = true, true, true }},
+	{2, 10, 0, func(p *profile) { p.resourceTypes = true }},
+	{3, 1, 0, func(p *profile) {
+		p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
+	}},
+	{3, 2, 0, func(p *profile) { p.enforcedSkipsChecks = true }},
+	{3, 3, 0, func(p *profile) {
+		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames, p.fixedMandatory = true, true, true, true, true
+	}},
+	{3, 4, 0, func(p *profile) { p.parentMayStop = true }},
+}
+
+func profileOf(c *cluster.Cluster) profile {
+	var p profile
+	for _, release := range history {
+		if c.Hadoop().AtLeast(release.major, release.minor, release.patch) {
+			release.change(&p)
+		}
+	}
+	return p
+}

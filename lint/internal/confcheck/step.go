@@ -1,0 +1,312 @@
+package confcheck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+// Step judges a change to a cluster whose ResourceManager runs on before:
+// whether a refresh takes it, and what in it needs a restart. Both are read as
+// after's version of Hadoop reads them.
+func Step(before, after *cluster.Cluster) []finding.Finding {
+	before = before.WithVersions(after.Hadoop().Version, cluster.Version{})
+	// No ResourceManager runs on what it refuses, or on nothing at all.
+	if len(before.Files()) == 0 || len(errorsOf(slices.Concat(before.Problems(), Start(before)))) > 0 {
+		return nil
+	}
+	changed := changedKeys(before, after)
+	found := restarts(before, after, changed)
+	if kind := before.Scheduler().Kind; kind != after.Scheduler().Kind && !unreadable(after, cluster.YarnSite) {
+		return found
+	} else if kind == cluster.Fair {
+		return append(found, reloadFair(after)...)
+	} else if kind != cluster.Capacity {
+		return found
+	}
+	if f, refused := refusedAsAtStart(after); refused {
+		return append(found, f)
+	}
+	old, next := capacityconf.Load(settings.New(before)), capacityconf.Load(settings.New(after))
+	if old.Root.Origin.Source != finding.FromFile || next.Root.Origin.Source == finding.Assumed || len(old.Unknown)+len(next.Unknown) > 0 {
+		return found
+	}
+	return slices.Concat(found, mutableStore(before, after, changed), compareQueues(before, after, old, next))
+}
+
+func unreadable(c *cluster.Cluster, kind cluster.FileKind) bool {
+	return slices.ContainsFunc(c.Files(), func(f cluster.File) bool { return f.Kind == kind && f.Unreadable })
+}
+
+func changedKeys(before, after *cluster.Cluster) []string {
+	keys := slices.Concat(before.Keys("yarn."), after.Keys("yarn."))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
+		old, _ := before.Get(key)
+		next, _ := after.Get(key)
+		return strings.TrimSpace(old.Value) == strings.TrimSpace(next.Value) || next.Unknown && next.Origin.File == ""
+	})
+}
+
+// startOnly are the Capacity Scheduler's keys that a refresh does not read.
+var startOnly = []string{"resource-calculator", "schedule-asynchronously.", "multi-node-"}
+
+// activation is what it takes for a change to a key to count. It is empty for
+// a key that only clients read.
+func activation(c *cluster.Cluster, key string) finding.Activation {
+	has := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+	capacity := c.Scheduler().Kind == cluster.Capacity
+	switch {
+	case has(capacityconf.Prefix) && !slices.ContainsFunc(startOnly, func(name string) bool { return has(capacityconf.Prefix + name) }):
+		return finding.Refresh
+	case capacity && profileOf(c).keepsMaximum && (has("yarn.scheduler.maximum-allocation-") || has("yarn.resource-types.") && strings.HasSuffix(key, ".maximum-allocation")):
+		return finding.Refresh
+	case capacity && profileOf(c).refreshesMonitors && (has("yarn.resourcemanager.monitor.") || has("yarn.resourcemanager.scheduler.monitor.")):
+		return finding.Refresh
+	case has("yarn.resourcemanager.nodes."), strings.Contains(key, "proxyuser"), key == "yarn.admin.acl", key == "yarn.cluster.max-application-priority":
+		// These have a refresh command of their own.
+		return finding.Refresh
+	case has(schedulerPrefix), has("yarn.resourcemanager."), has("yarn.nodemanager."), has("yarn.resource-types"), has("yarn.node-labels."), key == "yarn.acl.enable":
+		return finding.Restart
+	}
+	return ""
+}
+
+func restarts(before, after *cluster.Cluster, changed []string) (found []finding.Finding) {
+	release := releaseOf(after)
+	for _, server := range []string{"the ResourceManager", "each NodeManager"} {
+		var keys []string
+		var places []finding.Origin
+		for _, key := range changed {
+			used := release.Names(key) && !otherSchedulers(after, key) || strings.HasPrefix(key, "yarn.resource-types.")
+			if used && activation(after, key) == finding.Restart && strings.HasPrefix(key, "yarn.nodemanager.") == (server == "each NodeManager") {
+				keys, places = append(keys, key), append(places, placeOfChange(before, after, key))
+			}
+		}
+		if len(keys) > 0 {
+			f := rules.RestartNeeded.New(places[0], "the change to %s takes effect only when %s is restarted", words.Some(keys, 3), server)
+			f.Related = places[1:]
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+// placeOfChange is a key's line, or for one that was removed, the file that had it.
+func placeOfChange(before, after *cluster.Cluster, key string) finding.Origin {
+	if s, _ := after.Get(key); s.Origin.File != "" {
+		return s.Origin
+	}
+	kind := cluster.YarnSite
+	for _, d := range before.Definitions() {
+		if d.Key == key {
+			kind = d.Kind
+		}
+	}
+	for _, f := range after.Files() {
+		if f.Kind == kind {
+			return finding.Origin{Source: finding.FromFile, File: f.Path}
+		}
+	}
+	return finding.Origin{}
+}
+
+// errorsIn lists the errors that stop the start and lie in files of these kinds.
+func errorsIn(c *cluster.Cluster, kinds ...cluster.FileKind) []finding.Finding {
+	others := map[string]bool{}
+	for _, f := range c.Files() {
+		others[f.Path] = !slices.Contains(kinds, f.Kind)
+	}
+	return slices.DeleteFunc(errorsOf(slices.Concat(c.Problems(), Start(c))), func(f finding.Finding) bool { return others[f.File] })
+}
+
+func reloadFair(after *cluster.Cluster) []finding.Finding {
+	faults := slices.DeleteFunc(errorsIn(after, cluster.FairFile), func(f finding.Finding) bool { return f.File == "" })
+	if len(faults) == 0 {
+		return nil
+	}
+	f := rules.RefreshRefused.New(placeOf(faults[0]), "the Fair Scheduler will not load the changed allocation file, as it has %s", words.Count(len(faults), "error"))
+	f.Notes = []string{"It only logs that and keeps the old queues, so refreshQueues seems to succeed. The next restart then fails."}
+	return []finding.Finding{f}
+}
+
+// refusedAsAtStart covers the faults that a refresh meets just as a start does.
+func refusedAsAtStart(after *cluster.Cluster) (finding.Finding, bool) {
+	faults := errorsIn(after, cluster.CapacityFile, cluster.YarnSite, cluster.CoreSite, cluster.ResourceTypes, cluster.MixedFile)
+	faults = slices.DeleteFunc(faults, func(f finding.Finding) bool {
+		key, _, _ := strings.Cut(f.Message, " ")
+		bounds := strings.HasPrefix(key, "yarn.scheduler.m") || strings.HasPrefix(key, "yarn.resource-types")
+		return strings.HasPrefix(key, "yarn.") && !bounds && activation(after, key) != finding.Refresh
+	})
+	if len(faults) == 0 {
+		return finding.Finding{}, false
+	}
+	f := rules.RefreshRefused.New(placeOf(faults[0]), "refreshQueues will refuse the changed configuration, as it has %s", words.Count(len(faults), "error"))
+	f.Notes = []string{"The ResourceManager keeps the old queues until its next restart, which then fails."}
+	return f, true
+}
+
+func mutableStore(before, after *cluster.Cluster, changed []string) []finding.Finding {
+	const key = "yarn.scheduler.configuration.store.class"
+	store := settings.New(before).Trimmed(key, "file")
+	i := slices.IndexFunc(changed, func(key string) bool { return strings.HasPrefix(key, capacityconf.Prefix) })
+	if i < 0 || store.V == "file" || store.Unknown || !releaseOf(before).Names(key) {
+		return nil
+	}
+	f := rules.RefreshRefused.New(placeOfChange(before, after, changed[i]), "refreshQueues is not allowed while the queues are kept in the %q store", store.V)
+	f.Notes = []string{"Change them with yarn schedulerconf or the REST API; the file only seeds an empty store."}
+	return []finding.Finding{f}
+}
+
+// queueStep compares two trees of the Capacity Scheduler, each of which is valid.
+type queueStep struct {
+	profile
+	before, after *cluster.Cluster
+	// next has the new queues by what a refresh matches them on.
+	next  map[string]*capacityconf.Queue
+	found []finding.Finding
+	// lowered holds the maxima that have been reported.
+	lowered map[string]bool
+}
+
+func compareQueues(before, after *cluster.Cluster, old, next *capacityconf.Config) []finding.Finding {
+	s := &queueStep{profile: profileOf(after), before: before, after: after, lowered: map[string]bool{}}
+	s.next = s.index(next.Root, map[string]*capacityconf.Queue{})
+	known := s.index(old.Root, map[string]*capacityconf.Queue{})
+	paths := map[string]*capacityconf.Queue{}
+	for _, q := range next.Queues {
+		paths[q.Path] = q
+	}
+	refused := map[*capacityconf.Queue]bool{}
+	for _, q := range old.Queues {
+		// One finding stands for a queue and all under it.
+		if refused[q.Parent] || known[s.id(q)] == q && !s.stays(q, paths) {
+			refused[q] = true
+		} else if same := paths[q.Path]; same != nil {
+			s.compare(q, same)
+		}
+	}
+	return s.found
+}
+
+func (s *queueStep) id(q *capacityconf.Queue) string {
+	if s.byPath {
+		return q.Path
+	}
+	return q.Name
+}
+
+// index enters children first, as Hadoop does, so that of two names the outer one counts.
+func (s *queueStep) index(q *capacityconf.Queue, into map[string]*capacityconf.Queue) map[string]*capacityconf.Queue {
+	for _, child := range q.Children {
+		s.index(child, into)
+	}
+	into[s.id(q)] = q
+	return into
+}
+
+func (s *queueStep) refuse(at finding.Origin, note, format string, args ...any) {
+	f := rules.RefreshRefused.New(at, "refreshQueues will refuse this change: "+format, args...)
+	f.Notes = []string{note}
+	s.found = append(s.found, f)
+}
+
+func stateKey(q *capacityconf.Queue) string { return capacityconf.Prefix + q.Path + ".state" }
+
+// stopping reports whether the new files stop a queue in so many words.
+func (s *queueStep) stopping(q *capacityconf.Queue) bool {
+	state, _ := s.after.Get(stateKey(q))
+	return s.stopsAndDrops && state.Value == "STOPPED"
+}
+
+func (s *queueStep) howToDrop(q *capacityconf.Queue) string {
+	if !s.removesStopped {
+		return "Before Hadoop 2.9 this takes a restart of the ResourceManager."
+	}
+	return fmt.Sprintf("First set %s to STOPPED and refresh; make this change once its applications have ended. A restart takes it too.", stateKey(q))
+}
+
+// stays is validateQueueHierarchy for one old queue.
+func (s *queueStep) stays(q *capacityconf.Queue, paths map[string]*capacityconf.Queue) bool {
+	next := s.next[s.id(q)]
+	stopped := s.removesStopped && q.Stopped.V
+	switch {
+	case next == nil && (stopped || s.stopping(q)):
+		return true
+	case next == nil:
+		above := q.Parent
+		for paths[above.Path] == nil {
+			above = above.Parent
+		}
+		at := placeOfChange(s.before, s.after, capacityconf.Prefix+above.Path+".queues")
+		if s.removesStopped {
+			s.refuse(at, s.howToDrop(q), "it removes %s, which is not stopped", q.Path)
+		} else {
+			s.refuse(at, s.howToDrop(q), "it removes %s", q.Path)
+		}
+	case next.Path != q.Path:
+		s.refuse(next.Origin, "Give the new queue another name, or restart the ResourceManager.", "it moves %s to %s", q.Path, next.Path)
+	case !q.Leaf && (q.Creates.V == capacityconf.Managed) != (next.Creates.V == capacityconf.Managed):
+		s.refuse(placeOfChange(s.before, s.after, capacityconf.Prefix+q.Path+".auto-create-child-queue.enabled"),
+			"This takes a restart of the ResourceManager.", "it turns auto-create-child-queue on or off for the parent %s", q.Path)
+	case q.Leaf && !next.Leaf && !stopped && (s.parentMayStop && !next.Stopped.V || !s.parentMayStop && !s.stopping(q)):
+		at := next.Creates.Origin
+		if len(next.Children) > 0 {
+			at = next.Children[0].Origin
+		}
+		s.refuse(at, s.howToDrop(q), "it makes the running leaf %s a parent", q.Path)
+	default:
+		return true
+	}
+	return false
+}
+
+// compare is reinitialize for a queue that both trees have.
+func (s *queueStep) compare(q, next *capacityconf.Queue) {
+	if q.Leaf != next.Leaf {
+		if !s.removesStopped {
+			s.refuse(next.Origin, s.howToDrop(q), "it changes whether %s is a leaf", q.Path)
+		}
+		return
+	}
+	if _, set := s.after.Get(stateKey(q)); s.staysStopped && q.Stopped.V && !next.Stopped.V && !set && q.Stopped.Key == stateKey(q) {
+		s.found = append(s.found, rules.RestartNeeded.New(next.Origin,
+			"%s stays stopped after a refresh, as its state is only left out: set it to RUNNING", q.Path))
+	}
+	if !q.Leaf || !s.keepsMaximum {
+		return
+	}
+	old, now := leafMaximum(s.before, q), leafMaximum(s.after, next)
+	for i := range old {
+		if key := cmp.Or(now[i].Key, old[i].Key); now[i].V < old[i].V && !now[i].Unknown && !old[i].Unknown && !s.lowered[key] {
+			s.lowered[key] = true
+			if !now[i].Set {
+				key = old[i].Key
+			}
+			s.refuse(placeOfChange(s.before, s.after, key), "This takes a restart of the ResourceManager.",
+				"it lowers the largest container of %s from %d to %d %s", q.Path, old[i].V, now[i].V, [...]string{"MB", "vcores"}[i])
+		}
+	}
+}
+
+// leafMaximum is a leaf's largest container, in memory and then vcores.
+func leafMaximum(c *cluster.Cluster, q *capacityconf.Queue) [2]settings.Value[int64] {
+	r, most := settings.New(c), [...]settings.Value[int64]{q.MaxMB, q.MaxVCores}
+	for i, name := range [...][2]string{{"mb", "memory-mb"}, {"vcores", "vcores"}} {
+		if most[i].V != -1 {
+			continue
+		}
+		if most[i] = r.Long("yarn.resource-types."+name[1]+".maximum-allocation", -1); most[i].V == -1 || !profileOf(c).resourceTypes {
+			most[i] = r.Int("yarn.scheduler.maximum-allocation-"+name[0], -1)
+		}
+	}
+	return most
+}
