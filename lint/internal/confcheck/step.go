@@ -16,30 +16,34 @@ import (
 
 // Step judges a change to a cluster whose ResourceManager runs on before:
 // whether a refresh takes it, and what in it needs a restart. Both are read as
-// after's version of Hadoop reads them.
-func Step(before, after *cluster.Cluster) []finding.Finding {
+// after's version of Hadoop reads them. The result is false if no
+// ResourceManager of that version can run on before.
+func Step(before, after *cluster.Cluster) ([]finding.Finding, bool) {
 	before = before.WithVersions(after.Hadoop().Version, cluster.Version{})
-	// No ResourceManager runs on what it refuses, or on nothing at all.
 	if len(before.Files()) == 0 || len(errorsOf(slices.Concat(before.Problems(), Start(before)))) > 0 {
-		return nil
+		return nil, false
 	}
 	changed := changedKeys(before, after)
 	found := restarts(before, after, changed)
-	if kind := before.Scheduler().Kind; kind != after.Scheduler().Kind && !unreadable(after, cluster.YarnSite) {
-		return found
-	} else if kind == cluster.Fair {
-		return append(found, reloadFair(after)...)
-	} else if kind != cluster.Capacity {
-		return found
+	switch kind := before.Scheduler().Kind; {
+	case kind != after.Scheduler().Kind && !unreadable(after, cluster.YarnSite):
+	case kind == cluster.Fair:
+		found = append(found, reloadFair(after)...)
+	case kind == cluster.Capacity:
+		found = append(found, refreshCapacity(before, after, changed)...)
 	}
+	return found, true
+}
+
+func refreshCapacity(before, after *cluster.Cluster, changed []string) []finding.Finding {
 	if f, refused := refusedAsAtStart(after); refused {
-		return append(found, f)
+		return []finding.Finding{f}
 	}
 	old, next := capacityconf.Load(settings.New(before)), capacityconf.Load(settings.New(after))
 	if old.Root.Origin.Source != finding.FromFile || next.Root.Origin.Source == finding.Assumed || len(old.Unknown)+len(next.Unknown) > 0 {
-		return found
+		return nil
 	}
-	return slices.Concat(found, mutableStore(before, after, changed), compareQueues(before, after, old, next))
+	return slices.Concat(mutableStore(before, after, changed), compareQueues(before, after, old, next))
 }
 
 func unreadable(c *cluster.Cluster, kind cluster.FileKind) bool {

@@ -1,0 +1,34 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/lint/internal/confcheck"
+)
+
+var _ = register("the step from the base", func(p *Pass) {
+	if p.Base == nil {
+		return
+	}
+	isError := func(f finding.Finding) bool { return f.Severity == finding.Error }
+	found, _ := confcheck.Step(p.Base, p.Cluster)
+	var assumed assumptions
+	used := p.Cluster.Hadoop()
+	for _, v := range candidates(used, cluster.HadoopLines())[1:] {
+		if len(assumed) > 0 || !slices.ContainsFunc(found, isError) {
+			break
+		}
+		// A version that would not run on the base is not the user's.
+		if other, runs := confcheck.Step(p.Base, p.Cluster.WithVersions(v, cluster.Version{})); runs && !slices.ContainsFunc(other, isError) {
+			assumed.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", used.Version, v)
+		}
+	}
+	for _, f := range found {
+		if isError(f) {
+			assumed.apply(&f)
+		}
+		p.ReportFile(f)
+	}
+})
