@@ -3,9 +3,9 @@
 DIFFTEST = $(GO) run ./internal/difftest/cmd/difftest
 LIVE_TEST = YARNDOC_LIVE=1 $(GO) test -count=1 -timeout 30m
 
-.PHONY: lab-tools lab-live lab-test accuracy accuracy-table bench-sim
+.PHONY: lab-tools lab-live lab-test lab-secure accuracy accuracy-table bench-sim
 
-lab-tools: ## Install what the lab needs: JDK 8 and 17, Maven, iproute2
+lab-tools: ## Install what the lab needs: JDK 8 and 17, kinit, Maven, iproute2
 	fixtures/lab/tools
 
 lab-live: ## Compare the simulator with a real ResourceManager on 60 cases (1 min)
@@ -13,6 +13,9 @@ lab-live: ## Compare the simulator with a real ResourceManager on 60 cases (1 mi
 
 lab-test: ## Test the lab's ResourceManager on every release (1 min)
 	$(LIVE_TEST) ./internal/lab -run '^TestLive$$'
+
+lab-secure: ## Test the client on real ResourceManagers with HA, TLS and Kerberos (2 min)
+	$(LIVE_TEST) ./yarnclient -run '^TestLiveSecure$$'
 
 accuracy: ## Record the held-out cases on real Hadoop and rewrite docs/accuracy.md
 	$(DIFFTEST) record

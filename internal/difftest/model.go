@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
-	"maps"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
@@ -124,16 +121,20 @@ func newSimulator(version string, c lab.Case) (*sim.Simulator, error) {
 
 // siteFiles writes settings into the files where users keep them.
 func siteFiles(set map[string]string) map[string][]byte {
-	files := map[string][]byte{}
-	for _, key := range slices.Sorted(maps.Keys(set)) {
+	sites := map[string]map[string]string{}
+	for key, value := range set {
 		name := "yarn-site.xml"
 		if strings.HasPrefix(key, capacityPrefix) {
 			name = "capacity-scheduler.xml"
 		}
-		files[name] = fmt.Appendf(files[name], "<property><name>%s</name><value>%s</value></property>\n", key, html.EscapeString(set[key]))
+		if sites[name] == nil {
+			sites[name] = map[string]string{}
+		}
+		sites[name][key] = value
 	}
-	for name, body := range files {
-		files[name] = fmt.Appendf(nil, "<configuration>\n%s</configuration>\n", body)
+	files := map[string][]byte{}
+	for name, site := range sites {
+		files[name] = lab.SiteXML(site)
 	}
 	return files
 }

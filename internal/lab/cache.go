@@ -14,6 +14,12 @@ import (
 // the lab's sources, so a change to the lab starts afresh.
 type cache string
 
+// cacheRoot is the same place as lib.sh's, on every system.
+func cacheRoot() string {
+	base := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	return cmp.Or(os.Getenv("YARNDOC_LAB_CACHE"), filepath.Join(base, "yarndoc-lab"))
+}
+
 func openCache(labDir, version string) (cache, error) {
 	sources, err := filepath.Glob(filepath.Join(labDir, "src", "*.java"))
 	if err != nil {
@@ -27,10 +33,7 @@ func openCache(labDir, version string) (cache, error) {
 		}
 		hash.Write(text)
 	}
-	// The same place as lib.sh's, on every system.
-	base := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	base = cmp.Or(os.Getenv("YARNDOC_LAB_CACHE"), filepath.Join(base, "yarndoc-lab"))
-	dir := filepath.Join(base, "results", fmt.Sprintf("%s-%.8x", version, hash.Sum(nil)))
+	dir := filepath.Join(cacheRoot(), "results", fmt.Sprintf("%s-%.8x", version, hash.Sum(nil)))
 	return cache(dir), os.MkdirAll(dir, 0o755)
 }
 
