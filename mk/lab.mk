@@ -25,4 +25,4 @@ accuracy-table: ## Rewrite docs/accuracy.md from the recording, without Java
 	$(DIFFTEST) table
 
 bench-sim: build ## Time simulate beside a real ResourceManager, and on a day of 5,000 nodes
-	$(GO) run ./internal/difftest/cmd/benchsim bin/yarndoc
+	$(GO) run ./internal/difftest/cmd/benchsim $(BENCH_FLAGS) bin/yarndoc

@@ -19,8 +19,8 @@ type RM struct {
 	Fresh bool
 	// JavaOpts replaces the JVM's tuning, which suits short batches.
 	JavaOpts string
-	// Ran counts the cases that needed the JVM.
-	Ran int
+	// Ended is the last JVM that Close ended, with what it cost.
+	Ended *os.ProcessState
 
 	script  string
 	cache   cache
@@ -79,7 +79,6 @@ func (rm *RM) Play(ctx context.Context, c Case) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	rm.Ran++
 	rm.serving = r.URL != ""
 	if r.Spent {
 		err = rm.Close()
@@ -133,7 +132,7 @@ func (rm *RM) Close() error {
 		return nil
 	}
 	err := errors.Join(rm.in.Close(), rm.cmd.Wait())
-	rm.cmd, rm.serving = nil, false
+	rm.Ended, rm.cmd, rm.serving = rm.cmd.ProcessState, nil, false
 	return err
 }
 
