@@ -19,14 +19,6 @@ func (sh *share) amPercent() float32 {
 	return sh.conf.AMPercent.V
 }
 
-// amShare is where an application's AM is charged.
-func (s *scheduler) amShare(a *app) *share {
-	if s.byPartition {
-		return a.home
-	}
-	return a.leaf.shares[0]
-}
-
 // amGuarantee is the guarantee for AM limits, which before 2.8 takes in labelled nodes.
 func (s *scheduler) amGuarantee(sh *share) resource {
 	if s.byPartition {
@@ -91,7 +83,7 @@ func (s *scheduler) activate(leaf *queue) {
 	}
 	kept := leaf.pending[:0]
 	for i, a := range leaf.pending {
-		sh := s.amShare(a)
+		sh := a.line
 		waived := s.firstAM(sh)
 		if !waived && !s.amFits(sh.amUsed.Add(a.AMSize), sh.am.queue) {
 			if len(leaf.shares) == 1 && !s.amFits(sh.amUsed.Add(leaf.smallestAM), sh.am.queue) {
@@ -121,13 +113,13 @@ func (s *scheduler) admit(a *app) {
 	s.chargeAM(a, a.AMSize)
 	order := s.order(a.leaf)
 	if a.leaf.active = insert(a.leaf.active, a, order); a.wants {
-		a.home.asking = insert(a.home.asking, a, order)
+		a.line.asking = insert(a.line.asking, a, order)
 	}
 	s.version++
 }
 
 func (s *scheduler) chargeAM(a *app, amount resource) {
-	sh := s.amShare(a)
+	sh := a.line
 	own := a.user.on(sh.part)
 	sh.amUsed, own.amUsed = sh.amUsed.Add(amount), own.amUsed.Add(amount)
 }

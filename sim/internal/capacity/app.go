@@ -23,8 +23,9 @@ const (
 type app struct {
 	*yarn.App
 	leaf *queue
-	// home is the leaf on the partition that the application asks for.
-	home *share
+	// home is the leaf on the partition that the application asks for, and line
+	// where it waits and its AM is charged: before 2.8, always the default one.
+	home, line *share
 	attempt
 }
 
@@ -135,15 +136,15 @@ func (s *scheduler) noteWants(a *app) {
 		return
 	}
 	if a.wants = wants; wants {
-		s.want(a.home, 1)
+		s.want(a.line, 1)
 	} else {
-		s.want(a.home, -1)
+		s.want(a.line, -1)
 		s.countAsActive(a, false)
 	}
 	if a.stage == active && wants {
-		a.home.asking = insert(a.home.asking, a, s.order(a.leaf))
+		a.line.asking = insert(a.line.asking, a, s.order(a.leaf))
 	} else if a.stage == active {
-		a.home.asking = remove(a.home.asking, a, s.order(a.leaf))
+		a.line.asking = remove(a.line.asking, a, s.order(a.leaf))
 	}
 }
 
@@ -193,11 +194,11 @@ func (s *scheduler) rerank(leaf *queue) {
 			continue
 		}
 		if leaf.active = remove(leaf.active, a, order); a.wants {
-			a.home.asking = remove(a.home.asking, a, order)
+			a.line.asking = remove(a.line.asking, a, order)
 		}
 		a.rank = rank
 		if leaf.active = insert(leaf.active, a, order); a.wants {
-			a.home.asking = insert(a.home.asking, a, order)
+			a.line.asking = insert(a.line.asking, a, order)
 		}
 	}
 	leaf.unranked = leaf.unranked[:0]

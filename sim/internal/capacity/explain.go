@@ -1,13 +1,17 @@
 package capacity
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
-func (s *scheduler) fit() yarn.Fit { return yarn.Fit{VCores: s.calc.Dominant, Labels: true} }
+func (s *scheduler) fit() yarn.Fit {
+	return yarn.Fit{VCores: s.calc.Dominant, Labels: true, NoBorrowing: !s.byPartition}
+}
 
 func (s *scheduler) Explain(application *yarn.App) yarn.Block {
 	a, ask := stateOf(application), application.NextAsk()
@@ -35,6 +39,7 @@ func (s *scheduler) Explain(application *yarn.App) yarn.Block {
 		return b
 	}
 	fit := s.fit()
+	fit.NoBorrowing = true
 	if b := s.world.NoRoom(a.App, ask, fit); b.Limit != "" {
 		return b
 	}
@@ -46,14 +51,32 @@ func (s *scheduler) mayBorrow(a *app, ask *yarn.Ask) bool {
 	if !s.borrowing || a.AM == nil || a.home.part.index > 0 {
 		return false
 	}
-	for i, p := range s.partitionOf {
-		if p.shared && p.open.Has(i) && s.calc.Fits(ask.Size, s.world.Nodes[i].Free()) {
-			o := offer{node: s.world.Nodes[i], part: p, borrowed: true, probe: &probe{target: a}}
-			s.offerTo(p.root, s.partitions[0].total, &o)
-			return o.probe.reached
+	return slices.ContainsFunc(s.partitions, func(p *partition) bool {
+		if !p.shared {
+			return false
 		}
+		reached, _ := s.probeNodes(a, ask, p)
+		return reached
+	})
+}
+
+// probeNodes offers a few of the nodes that have room for a request, without
+// changing anything. If none would go to it, ahead may be who stands in the way.
+func (s *scheduler) probeNodes(a *app, ask *yarn.Ask, p *partition) (reached bool, ahead *app) {
+	tries := 8
+	for i := p.open.Next(0); i != yarn.Never && tries > 0; i = p.open.Next(i + 1) {
+		n := s.world.Nodes[i]
+		if !s.calc.Fits(ask.Size, n.Free()) {
+			continue
+		}
+		tries--
+		o := offer{node: n, part: p, probe: &probe{target: a}}
+		if s.offer(&o); o.probe.reached {
+			return true, nil
+		}
+		ahead = cmp.Or(ahead, o.probe.obstacle)
 	}
-	return false
+	return false, ahead
 }
 
 // holders lists the active applications below a queue that pass a test.
@@ -115,7 +138,7 @@ func (s *scheduler) explainParallel(a *app) yarn.Block {
 }
 
 func (s *scheduler) explainAM(a *app) yarn.Block {
-	sh := s.amShare(a)
+	sh := a.line
 	am := sh.am
 	b := yarn.Block{Limit: finding.AMLimit, Queue: sh.Path, Name: sh.title() + "'s AM share"}
 	used := sh.amUsed
@@ -126,7 +149,7 @@ func (s *scheduler) explainAM(a *app) yarn.Block {
 	} else {
 		b.Facts, b.Knobs = s.queueAMFacts(sh)
 	}
-	charged := func(other *app) bool { return other.stage == active && s.amShare(other) == sh }
+	charged := func(other *app) bool { return other.stage == active && other.line == sh }
 	b.Holders = holders(a.leaf, func(other *app) bool { return charged(other) && (b.User == "" || other.user == a.user) })
 	b.Facts = append(b.Facts, s.amsFact(used, b.Holders), finding.Fact{Label: "next AM", Value: s.show(a.AMSize)})
 	if b.User != "" && !s.amFits(a.AMSize, am.perUser) {
@@ -194,18 +217,12 @@ func (s *scheduler) explainTurn(a *app, ask *yarn.Ask) yarn.Block {
 			return yarn.Block{}
 		}
 	}
-	at := p.open.Next(0)
-	if at == yarn.Never {
-		return yarn.Block{}
-	}
-	o := offer{node: s.world.Nodes[at], part: p, probe: &probe{target: a}}
-	s.offerTo(p.root, p.total, &o)
+	reached, ahead := s.probeNodes(a, ask, p)
 	needs := finding.Fact{Label: "needs", Value: s.show(ask.Size)}
-	ahead := o.probe.obstacle
 	switch {
-	case o.probe.reached && (!s.commits || len(a.Reservations) > 0 || s.accepts(a.home, a, ask.Size, nil, false)):
+	case reached:
 		return yarn.Block{}
-	case ahead != nil && !o.probe.reached:
+	case ahead != nil:
 		return yarn.Block{
 			Limit: finding.BehindOthers, Queue: ahead.leaf.Path, Name: ahead.leaf.Path + "'s turn", Holders: []*yarn.App{ahead.App},
 			Facts: []finding.Fact{

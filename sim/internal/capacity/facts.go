@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -44,6 +45,8 @@ func (s *scheduler) product(result, base resource, by float32, factors string) s
 	switch exact := float64(base.MemoryMB) * float64(by); {
 	case float64(result.MemoryMB) > exact+1:
 		return text + ", rounded up"
+	case math.Round(exact)-float64(result.MemoryMB) == float64(s.step.MemoryMB):
+		return fmt.Sprintf("%s, rounded down (as a 32-bit float, %s is a little less)", text, factors)
 	case float64(result.MemoryMB) < exact-1:
 		return text + ", rounded down"
 	}
@@ -111,7 +114,7 @@ func (s *scheduler) maximumKnobs(sh *share) []finding.Knob {
 func (s *scheduler) queueAMFacts(sh *share) ([]finding.Fact, []finding.Knob) {
 	am, p := sh.am, sh.setting().AMPercent
 	base := s.amGuaranteeFact(sh)
-	if am.base != s.amGuarantee(sh) {
+	if !s.calc.Fits(am.base, s.amGuarantee(sh)) {
 		base = finding.Fact{Label: "queue's room", Value: s.show(am.base) + ", its maximum less what other queues use", Origin: sh.setting().Maximum.Origin}
 	}
 	limit := finding.Fact{Label: "AM limit", Value: s.product(am.queue, am.base, p.V, fmt.Sprint(p.V)), Origin: p.Origin}

@@ -22,7 +22,7 @@ func (st *stall) lower(need resource) {
 }
 
 func (s *scheduler) wanted(p *partition) bool {
-	return p.root.wanting > 0 || p.shared && s.partitions[0].root.wanting > 0
+	return p.root.wanting > 0 || (p.shared || !s.byPartition) && s.partitions[0].root.wanting > 0
 }
 
 func (s *scheduler) Next(from int) int {
@@ -81,6 +81,9 @@ func (s *scheduler) Heartbeat(n *yarn.Node) {
 // offer walks the tree for the partition's own applications, and then for those
 // that may borrow the node.
 func (s *scheduler) offer(o *offer) result {
+	if !s.byPartition {
+		return s.offerToOld(s.partitions[0].root, s.partitions[0].total, o)
+	}
 	result, _ := s.offerTo(o.part.root, o.part.total, o)
 	if o.part.shared && result != placed && result != refused {
 		o.borrowed = true

@@ -64,10 +64,8 @@ func (s *scheduler) weigh(sh *share) {
 func (s *scheduler) weighRequests(sh *share) {
 	b := &sh.balance
 	if !s.mended {
-		for _, other := range sh.shares {
-			for _, a := range other.asking {
-				b.pending = b.pending.Add(a.Pending())
-			}
+		for _, a := range sh.asking {
+			b.pending = b.pending.Add(a.Pending())
 		}
 		b.unreserved = b.pending
 		return

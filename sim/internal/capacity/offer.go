@@ -30,8 +30,7 @@ type result uint8
 
 const (
 	passed   result = iota // the next in line may have it
-	turnOver               // the leaf's other applications may not
-	noRoom                 // nor may other queues have the room that this one is short of
+	noRoom                 // the leaf's turn is over, and its room is withheld from other queues
 	placed                 // it was allocated or reserved
 	refused                // the final check failed, which ends the heartbeat
 )
@@ -46,16 +45,9 @@ func (s *scheduler) offerTo(sh *share, limit resource, o *offer) (result, resour
 	switch {
 	case !sh.accessible && !o.borrowed, asks.wanting == 0:
 		return passed, resource{}
-	case sh.Leaf && s.byPartition:
-		return s.offerToLeaf(sh, asks, limit, o)
 	case sh.Leaf:
-		return s.offerToOldLeaf(sh, limit, o), resource{}
-	}
-	if s.byPartition {
-		if !s.belowLimit(sh, s.currentLimit(sh, limit, o), sh.shares[0].reserved) {
-			return passed, resource{}
-		}
-	} else if _, ok := s.oldQueueRoom(sh, limit, s.step, sh.reserved); !ok {
+		return s.offerToLeaf(sh, asks, limit, o)
+	case !s.belowLimit(sh, s.currentLimit(sh, limit, o), sh.shares[0].reserved):
 		return passed, resource{}
 	}
 	children := sh.waiting
@@ -106,7 +98,7 @@ func (s *scheduler) seeLimit(leaf *queue, limit resource, o *offer) {
 		// Another partition's next heartbeat may change it back.
 		for _, p := range s.partitions {
 			if p != o.part {
-				p.stall.version = 0
+				p.stall.lower(s.step)
 			}
 		}
 	}
@@ -143,6 +135,15 @@ func (s *scheduler) offerToLeaf(sh, asks *share, limit resource, o *offer) (resu
 		}
 	}
 	return passed, resource{}
+}
+
+// decide stands in for an allocation or a reservation. Another application
+// that fits is no obstacle, as it will soon have had its turn.
+func (p *probe) decide(a *app, fits bool) result {
+	if p.reached = a == p.target; fits && !p.reached {
+		return passed
+	}
+	return placed
 }
 
 func (p *probe) note(a *app) {
@@ -211,7 +212,7 @@ func (s *scheduler) miss(a *app, ask *yarn.Ask) int {
 
 func (s *scheduler) claimsMore(a *app, ask *yarn.Ask, o *offer) bool {
 	yes, wait := s.mayClaimMore(a, ask, o.node)
-	if !yes {
+	if !yes && wait != yarn.Never {
 		o.stall.until = min(o.stall.until, s.world.Now+wait)
 	}
 	return yes
@@ -224,9 +225,6 @@ func (s *scheduler) offerToRequest(sh *share, a *app, ask *yarn.Ask, short resou
 	mustSwap := s.calc.AnyAboveZero(short)
 	if !s.effective {
 		mustSwap = s.compare(short, resource{}) > 0
-	}
-	if o.probe != nil {
-		return s.probeRequest(sh, a, ask, mustSwap, o)
 	}
 	if !s.calc.Fits(ask.Size, n.Total) && (s.fitsNode || s.compare(ask.Size, n.Total) > 0) {
 		o.stall.lower(s.step)
@@ -246,12 +244,15 @@ func (s *scheduler) offerToRequest(sh *share, a *app, ask *yarn.Ask, short resou
 			return passed
 		}
 	}
-	if s.borrowing && o.part.index == 0 {
+	if s.borrowing && o.part.index == 0 && o.probe == nil {
 		a.claim(ask.Priority).missed = 0
 	}
 	if s.commits && !s.accepts(sh, a, ask.Size, swapped, o.borrowed) {
 		o.stall.lower(s.step)
 		return refused
+	}
+	if o.probe != nil {
+		return o.probe.decide(a, fits)
 	}
 	if !fits {
 		s.reserve(a, ask, n)
@@ -287,60 +288,3 @@ func (s *scheduler) accepts(leaf *share, a *app, size resource, swapped *yarn.Co
 	return true
 }
 
-// probeRequest is offerToRequest for a probe: only what ends the turn on any node counts.
-func (s *scheduler) probeRequest(sh *share, a *app, ask *yarn.Ask, mustSwap bool, o *offer) result {
-	switch {
-	case a == o.probe.target:
-		o.probe.reached = true
-		return placed
-	case s.commits && !mustSwap && !s.accepts(sh, a, ask.Size, nil, false):
-		return refused
-	}
-	return passed
-}
-
-// offerToOldLeaf is the leaf before 2.8, which tests the queue's limit with each request.
-func (s *scheduler) offerToOldLeaf(sh *share, limit resource, o *offer) result {
-	var short resource
-	for _, a := range sh.asking {
-		for _, ask := range a.Asks {
-			if ask.Count == 0 || !s.conf.KeepLooking && !s.claimsMore(a, ask, o) {
-				continue
-			}
-			if s.seeLimit(sh.queue, limit, o); o.probe == nil {
-				a.lastSeen = ask.Size
-			}
-			over, ok := s.oldQueueRoom(sh, limit, ask.Size, a.reserved)
-			if !ok {
-				o.probe.note(a)
-				return turnOver
-			}
-			// In 2.7.2, what one application was short of counts against the next.
-			if over != (resource{}) || s.mended {
-				short = over
-			}
-			excess, ok := s.userRoom(sh, a, ask.Size, false)
-			if !ok {
-				break
-			}
-			short = s.calc.Max(s.world.Total, short, excess)
-			if r := s.offerToRequest(sh, a, ask, short, o); r != passed {
-				return r
-			}
-			break
-		}
-	}
-	return passed
-}
-
-func (s *scheduler) oldQueueRoom(sh *share, limit, request, reserved resource) (over resource, ok bool) {
-	if limit = s.min(sh.maximum, limit); sh.part.index > 0 {
-		limit = sh.maximum
-	}
-	wanted := sh.used.Add(request)
-	if s.compare(wanted, limit) <= 0 {
-		return resource{}, true
-	}
-	after := s.compare(wanted.Sub(reserved), limit)
-	return wanted.Sub(limit), reserved.MemoryMB > 0 && s.swaps(sh.part) && (after < 0 || after == 0 && s.mended)
-}

@@ -1,8 +1,6 @@
 package capacity
 
 import (
-	"math"
-
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
@@ -129,7 +127,7 @@ func (s *scheduler) mayClaimMore(a *app, ask *yarn.Ask, n *yarn.Node) (yes bool,
 		return true, 0
 	}
 	if rate <= 0 {
-		return false, math.MaxInt32
+		return false, yarn.Never
 	}
 	return false, max(int(float32(excess+1)/rate-rounds)-1, 0)
 }

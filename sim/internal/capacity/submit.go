@@ -46,7 +46,10 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 	a.Queue, a.AMSize, a.Label = conf.Path, size, cmp.Or(a.Label, conf.DefaultLabel.V)
 	a.Priority = min(cmp.Or(a.Priority, conf.DefaultPriority), int(s.conf.MaxPriority.V))
 	p := s.partition(a.Label)
-	a.State = &app{App: a, leaf: leaf, home: leaf.shares[p.index]}
+	state := &app{App: a, leaf: leaf, home: leaf.shares[p.index], line: leaf.shares[0]}
+	if a.State = state; s.byPartition {
+		state.line = state.home
+	}
 	for q := leaf; q != nil; q = q.parent {
 		q.apps++
 	}

@@ -235,10 +235,7 @@ func (s *scheduler) Headroom(application *yarn.App) resource {
 	if a.stage != active {
 		return resource{}
 	}
-	sh := a.home
-	if !s.byPartition {
-		sh = a.leaf.shares[0]
-	}
+	sh := a.line
 	limit := sh.limit
 	if sh.part.index > 0 {
 		limit = sh.maximum

@@ -14,6 +14,8 @@ type Fit struct {
 	VCores bool
 	// Labels is true if a request goes only to nodes of its partition.
 	Labels bool
+	// NoBorrowing leaves out the nodes of shared partitions.
+	NoBorrowing bool
 }
 
 func (f Fit) in(size, room Resource) bool {
@@ -32,7 +34,7 @@ func (f Fit) show(r Resource) string {
 func (w *World) candidates(ask *Ask, fit Fit) []*Node {
 	var nodes []*Node
 	for _, n := range w.Nodes {
-		borrows := n.Shared && ask.Label == "" && ask.Priority != AMPriority
+		borrows := n.Shared && !fit.NoBorrowing && ask.Label == "" && ask.Priority != AMPriority
 		if n.Active && (!fit.Labels || n.Label == ask.Label || borrows) {
 			nodes = append(nodes, n)
 		}
