@@ -15,14 +15,14 @@ import (
 )
 
 // fairCluster loads what stands inside <allocations>, and settings as key=value.
-func fairCluster(t *testing.T, hadoop, nodes, allocations string, set ...string) *cluster.Cluster {
-	t.Helper()
+func fairCluster(tb testing.TB, hadoop, nodes, allocations string, set ...string) *cluster.Cluster {
+	tb.Helper()
 	options := cluster.Options{Files: map[string][]byte{"fair-scheduler.xml": []byte("<allocations>\n" + allocations + "</allocations>")}}
 	options.Hadoop, _ = cluster.ParseHadoop(hadoop)
 	for spec := range strings.FieldsSeq(nodes) {
 		var g cluster.NodeGroup
 		if _, err := fmt.Sscanf(spec, "%dx%d:%d", &g.Count, &g.Size.MemoryMB, &g.Size.VCores); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		options.Nodes = append(options.Nodes, g)
 	}
@@ -32,16 +32,16 @@ func fairCluster(t *testing.T, hadoop, nodes, allocations string, set ...string)
 	}
 	c, err := cluster.Load(options)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return c
 }
 
-func fairOn(t *testing.T, hadoop, nodes, allocations string, set ...string) *Simulator {
-	t.Helper()
-	s, err := New(fairCluster(t, hadoop, nodes, allocations, set...))
+func fairOn(tb testing.TB, hadoop, nodes, allocations string, set ...string) *Simulator {
+	tb.Helper()
+	s, err := New(fairCluster(tb, hadoop, nodes, allocations, set...))
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return s
 }
