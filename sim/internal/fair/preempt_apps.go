@@ -11,12 +11,20 @@ import (
 // starved application lacks, it clears room on one node and promises it to it.
 type appPreemption struct {
 	// nodes are in the order in which they came into service.
-	nodes    []*yarn.Node
-	promises map[*yarn.Node][]promise
+	nodes []*yarn.Node
+	// promises is indexed by node.
+	promises [][]promise
 	// doomed are the marked containers, oldest mark first.
 	doomed  []*yarn.Container
 	starved starvedApps
+	// searched has, for each size, how far this round's search has come.
+	searched map[resource]search
+	scratch  []*yarn.Container
 }
+
+// search is how many nodes are known to yield no room without the loss of an
+// AM, and with it. Within a round, no node gets easier to clear.
+type search struct{ withoutAM, withAM int }
 
 // promise is room on a node that is cleared for an attempt.
 type promise struct {
@@ -37,7 +45,7 @@ func (s *scheduler) promisesOn(n *yarn.Node) []promise {
 	if s.preemption == nil {
 		return nil
 	}
-	return s.preemption.forApps.promises[n]
+	return s.preemption.forApps.promises[n.Index]
 }
 
 // recheck is how long a starved application is left alone once it has been seen to.
@@ -68,6 +76,7 @@ func (p *preemption) tickForApps() {
 			p.findStarved(q)
 		}
 	}
+	clear(state.searched)
 	for len(state.starved) > 0 {
 		a := state.starved.take()
 		p.clearRoom(a)
@@ -167,9 +176,9 @@ func (p *preemption) clearRoom(a *attempt) {
 	for _, ask := range a.app.Asks {
 		count := min(yarn.Truncate(float64(yarn.Calculator{}.Ratio(owed, ask.Size))), int64(ask.Count))
 		owed = excess(owed, ask.Size.Times(count))
-		for from := 0; count > 0; count-- {
-			var victims []*yarn.Container
-			if victims, from = p.bestVictims(ask.Size, from); len(victims) == 0 {
+		for ; count > 0; count-- {
+			victims := p.bestVictims(ask.Size)
+			if len(victims) == 0 {
 				break
 			}
 			var amount resource
@@ -190,25 +199,24 @@ func (p *preemption) clearRoom(a *attempt) {
 	}
 }
 
-// bestVictims takes the first node that costs the fewest AMs. No node before
-// from can be cleared without one; the second result keeps that true.
-func (p *preemption) bestVictims(size resource, from int) ([]*yarn.Container, int) {
-	nodes := p.forApps.nodes
-	for ; from < len(nodes); from++ {
-		if victims, _, ok := p.victimsOn(nodes[from], size, 1); ok {
-			return victims, from
+// bestVictims takes the first node that costs the fewest AMs.
+func (p *preemption) bestVictims(size resource) []*yarn.Container {
+	nodes, done := p.forApps.nodes, p.forApps.searched[size]
+	defer func() { p.forApps.searched[size] = done }()
+	for ; done.withoutAM < len(nodes); done.withoutAM++ {
+		if victims, _, ok := p.victimsOn(nodes[done.withoutAM], size, 1); ok {
+			return victims
 		}
 	}
 	var best []*yarn.Container
-	fewest := yarn.Never
-	for _, n := range nodes {
-		if victims, ams, ok := p.victimsOn(n, size, fewest); ok {
-			if best, fewest = victims, ams; ams <= 1 {
-				break
-			}
+	for at, fewest := done.withAM, yarn.Never; at < len(nodes) && fewest > 1; at++ {
+		if victims, ams, ok := p.victimsOn(nodes[at], size, fewest); ok {
+			best, fewest = victims, ams
+		} else if fewest == yarn.Never {
+			done.withAM++
 		}
 	}
-	return best, from
+	return best
 }
 
 // victimsOn chooses containers, with fewer AMs among them than tooMany, whose end makes room on a node.
@@ -217,10 +225,12 @@ func (p *preemption) victimsOn(n *yarn.Node, size resource, tooMany int) (victim
 	if n.Reserved != nil {
 		room = room.Sub(n.Reserved.Size)
 	}
-	for _, given := range p.forApps.promises[n] {
+	for _, given := range p.forApps.promises[n.Index] {
 		room = room.Sub(given.amount)
 	}
-	room = room.Max(resource{})
+	if room = room.Max(resource{}); !p.couldClear(n, size.Sub(room)) {
+		return nil, 0, false
+	}
 	for _, c := range p.candidatesOn(n) {
 		a, taken := attemptOf(c.App), c.Size
 		for _, chosen := range victims {
@@ -243,9 +253,20 @@ func (p *preemption) victimsOn(n *yarn.Node, size resource, tooMany int) (victim
 	return nil, 0, false
 }
 
+// couldClear is a quick test that most nodes fail: their containers that could be taken, each by itself, are too few.
+func (p *preemption) couldClear(n *yarn.Node, lacking resource) bool {
+	for _, c := range n.Containers {
+		if p.spares(attemptOf(c.App), c.Size) {
+			lacking = lacking.Sub(c.Size)
+		}
+	}
+	return lacking.FitsIn(resource{})
+}
+
 // candidatesOn lists a node's unmarked containers: tasks from the newest, then AMs from the oldest.
 func (p *preemption) candidatesOn(n *yarn.Node) []*yarn.Container {
-	list := slices.DeleteFunc(slices.Clone(n.Containers), p.marked)
+	list := slices.DeleteFunc(append(p.forApps.scratch[:0], n.Containers...), p.marked)
+	p.forApps.scratch = list
 	place := func(c *yarn.Container) int64 {
 		if c.IsAM() {
 			return c.ID
@@ -262,27 +283,24 @@ func (p *preemption) spares(a *attempt, amount resource) bool {
 }
 
 func (p *preemption) promise(n *yarn.Node, to *attempt, amount resource) {
-	list := p.forApps.promises[n]
+	list := p.forApps.promises[n.Index]
 	if given := promiseTo(to, list); given != nil {
 		given.amount = given.amount.Add(amount)
 	} else {
-		p.forApps.promises[n] = append(list, promise{to, amount})
+		p.forApps.promises[n.Index] = append(list, promise{to, amount})
 	}
 	p.due.Add(n.Index)
 }
 
 func (p *preemption) dropPromises(n *yarn.Node, drop func(promise) bool) []promise {
-	list := slices.DeleteFunc(p.forApps.promises[n], drop)
-	if p.forApps.promises[n] = list; len(list) == 0 {
-		delete(p.forApps.promises, n)
-	}
-	return list
+	p.forApps.promises[n.Index] = slices.DeleteFunc(p.forApps.promises[n.Index], drop)
+	return p.forApps.promises[n.Index]
 }
 
 // serve offers a node to those to whom room on it is promised, ahead of any
 // reservation or queue. It reports whether there are any.
 func (p *preemption) serve(n *yarn.Node) bool {
-	if len(p.forApps.promises[n]) == 0 {
+	if len(p.forApps.promises[n.Index]) == 0 {
 		return false
 	}
 	list := p.dropPromises(n, func(given promise) bool {
@@ -302,7 +320,7 @@ func (p *preemption) serve(n *yarn.Node) bool {
 
 // allocated counts a container against what its attempt was promised on the node.
 func (p *preemption) allocated(c *yarn.Container) {
-	if given := promiseTo(attemptOf(c.App), p.forApps.promises[c.Node]); given != nil {
+	if given := promiseTo(attemptOf(c.App), p.forApps.promises[c.Node.Index]); given != nil {
 		given.amount = excess(given.amount, c.Size)
 		p.dropPromises(c.Node, func(given promise) bool { return given.amount == resource{} })
 	}

@@ -49,7 +49,7 @@ type preemption struct {
 
 func newPreemption(s *scheduler) *preemption {
 	p := &preemption{scheduler: s, marks: map[*yarn.Container]int{}, timer: yarn.Never, poll: yarn.Never}
-	p.forApps.promises = map[*yarn.Node][]promise{}
+	p.forApps = appPreemption{promises: make([][]promise, len(s.world.Nodes)), searched: map[resource]search{}}
 	p.forQueues = queuePreemption{lastCheck: -fairconf.Unlimited, numbers: map[*yarn.Container]int64{}}
 	return p
 }
@@ -136,5 +136,5 @@ func (p *preemption) nodeAdded(n *yarn.Node) { p.forApps.nodes = append(p.forApp
 
 func (p *preemption) nodeRemoved(n *yarn.Node) {
 	p.forApps.nodes = slices.DeleteFunc(p.forApps.nodes, func(other *yarn.Node) bool { return other == n })
-	delete(p.forApps.promises, n)
+	p.forApps.promises[n.Index] = nil
 }

@@ -49,7 +49,7 @@ type scheduler struct {
 }
 
 func (c *config) New(w *yarn.World) yarn.Scheduler {
-	w.HideReserved()
+	w.LightReservations()
 	s := &scheduler{
 		config: c, world: w, placer: c.NewPlacer(), due: yarn.NewNodeSet(len(w.Nodes)),
 		queues: make(map[string]*queue, len(c.initial)), users: map[string]*user{}, smallestNode: boundless,

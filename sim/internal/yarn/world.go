@@ -37,8 +37,8 @@ type World struct {
 	lastID    int64
 	// awaitsNodes is the profile's.
 	awaitsNodes bool
-	// hideReserved keeps reserved nodes out of free.
-	hideReserved bool
+	// slots holds each node's reservation once LightReservations is called.
+	slots []Container
 
 	changes      uint64
 	reshuffles   uint64
@@ -79,11 +79,13 @@ func (w *World) LargestNode() Resource { return w.largest }
 // free, or Never. Use AnyVCores where vcores do not count.
 func (w *World) FirstFree(from int, need Resource) int { return w.free.first(from, need) }
 
-// HideReserved has FirstFree pass over the nodes that have a reservation.
-func (w *World) HideReserved() { w.hideReserved = true }
+// LightReservations is for a scheduler that makes and drops reservations by the
+// million. FirstFree then passes over reserved nodes, App.Reservations is in no
+// particular order, and a node's next reservation overwrites its last.
+func (w *World) LightReservations() { w.slots = make([]Container, len(w.Nodes)) }
 
 func (w *World) reindex(n *Node) {
-	if !n.Active || w.hideReserved && n.Reserved != nil {
+	if !n.Active || w.slots != nil && n.Reserved != nil {
 		w.free.clear(n.Index)
 	} else {
 		w.free.set(n.Index, n.Free())
@@ -160,7 +162,8 @@ func (w *World) Adopt(a *App, like Ask, n *Node) *Container {
 }
 
 func (w *World) place(a *App, ask *Ask, n *Node) *Container {
-	c := w.container(a, ask, n)
+	c := new(Container)
+	*c = w.container(a, ask, n)
 	c.inNode, c.inApp = len(n.Containers), len(a.Containers)
 	n.Containers = append(n.Containers, c)
 	a.Containers = append(a.Containers, c)
@@ -172,9 +175,9 @@ func (w *World) place(a *App, ask *Ask, n *Node) *Container {
 	return c
 }
 
-func (w *World) container(a *App, ask *Ask, n *Node) *Container {
+func (w *World) container(a *App, ask *Ask, n *Node) Container {
 	w.lastID++
-	return &Container{ID: w.lastID, App: a, Node: n, Size: ask.Size, Priority: ask.Priority, Label: ask.Label, Start: w.Now}
+	return Container{ID: w.lastID, App: a, Node: n, Size: ask.Size, Priority: ask.Priority, Label: ask.Label, Start: w.Now}
 }
 
 func (w *World) charge(c *Container, amount Resource) {
@@ -224,8 +227,14 @@ func (w *World) Release(c *Container, why Exit) {
 
 // Reserve holds an unreserved node for one unit of a request.
 func (w *World) Reserve(a *App, ask *Ask, n *Node) *Container {
-	c := w.container(a, ask, n)
-	n.Reserved = c
+	var c *Container
+	if w.slots != nil {
+		c = &w.slots[n.Index]
+	} else {
+		c = new(Container)
+	}
+	*c = w.container(a, ask, n)
+	n.Reserved, c.inApp = c, len(a.Reservations)
 	a.Reservations = append(a.Reservations, c)
 	w.reserved.Add(n.Index)
 	w.reshuffle(c)
@@ -238,8 +247,14 @@ func (w *World) Unreserve(n *Node) {
 	c := n.Reserved
 	c.Released = true
 	n.Reserved = nil
-	at := slices.Index(c.App.Reservations, c)
-	c.App.Reservations = slices.Delete(c.App.Reservations, at, at+1)
+	list := c.App.Reservations
+	if last := len(list) - 1; w.slots != nil {
+		list[last].inApp, list[c.inApp] = c.inApp, list[last]
+		c.App.Reservations = list[:last]
+	} else {
+		at := slices.Index(list, c)
+		c.App.Reservations = slices.Delete(list, at, at+1)
+	}
 	w.reserved.Remove(n.Index)
 	w.reshuffle(c)
 }
