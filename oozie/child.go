@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
@@ -95,6 +96,15 @@ func (p *planner) mapReduce(c conf) *Child {
 	if err != nil {
 		share, slowstart.Certainty = 0.05, Unknown
 	}
+	var scheduling map[string]text
+	for _, key := range mrconf.Keys {
+		if own := c.or(text{}, key); own.Value != "" || own.Certainty == Unknown {
+			if scheduling == nil {
+				scheduling = map[string]text{}
+			}
+			scheduling[key] = own
+		}
+	}
 	return &Child{
 		Engine: Value[Engine]{Value: MapReduce},
 		Queue:  name(p.jobSetting(c, keyQueue, "default"), "default"),
@@ -107,7 +117,7 @@ func (p *planner) mapReduce(c conf) *Child {
 		// The input decides the number of maps; this key is only a hint.
 		Tasks:     assumed(number(p.jobSetting(c, "mapreduce.job.maps", "2"), 2)),
 		Reduces:   number(p.jobSetting(c, "mapreduce.job.reduces", "1"), 1),
-		Slowstart: as(slowstart, share),
+		Slowstart: as(slowstart, share), Scheduling: scheduling,
 	}
 }
 

@@ -114,6 +114,9 @@ type Child struct {
 	Reduce    Container
 	Reduces   Value[int64]
 	Slowstart Value[float64]
+	// Scheduling has those of the MapReduce AM's settings on when reducers start
+	// and are killed that the action sets.
+	Scheduling map[string]Value[string]
 	// ClientMode is true if the Spark driver runs in the launcher, not in the AM.
 	ClientMode bool
 }

@@ -38,9 +38,9 @@ type MapReduceResult struct {
 	// MapsEnded is when all maps had first finished, or None.
 	MapsEnded int
 	// Preempted counts the reducers that the AM killed to make room for maps.
-	// Headroom is what it had been told at the first of them.
-	Preempted int
-	Headroom  cluster.Resource
+	// At the first of them it held Reducers, and had been told of Headroom.
+	Preempted, Reducers int
+	Headroom            cluster.Resource
 	// Rejected counts containers that came for reducers no longer scheduled.
 	Rejected int
 	// Loops counts the times that reducers were killed and their room did not

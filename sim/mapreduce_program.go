@@ -166,7 +166,7 @@ func (m *master) jobResult() *MapReduceResult {
 	}
 	record := j.am.Close(end)
 	r := &MapReduceResult{
-		MapsEnded: record.MapsEnded, Preempted: record.Preempted, Headroom: record.Headroom,
+		MapsEnded: record.MapsEnded, Preempted: record.Preempted, Reducers: record.Reducers, Headroom: record.Headroom,
 		Rejected: record.Rejected, Loops: record.Loops, LostSeconds: record.LostSeconds,
 		Stall: int(record.Worst.Stall / time.Second), StallFrom: None,
 	}

@@ -47,6 +47,9 @@ func (s *session) model(c *cluster.Cluster) *Model {
 	return m
 }
 
+// Context is the one with which the model's simulations end.
+func (m *Model) Context() context.Context { return m.session.ctx }
+
 // Failure returns the first error of a simulation, on this model or a variant,
 // since it was last called. After one, "no deadlock" proves nothing.
 func (m *Model) Failure() error {

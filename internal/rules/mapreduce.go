@@ -4,7 +4,7 @@ import "github.com/yarndoc/yarndoc/finding"
 
 // ReduceKillLoop is an AM that kills its reducers for maps that do not get the room.
 var ReduceKillLoop = add(Rule{
-	ID: "reduce-kill-loop", Severity: finding.Warning,
+	ID: "reduce-kill-loop", Severity: finding.Warning, Lint: true,
 	Summary: "a MapReduce job kills its reducers, and their room does not go to its maps",
 	Explanation: `Once the maps are done, reducers fill the queue. If a node then fails, its finished
 		maps must run again, and the AM kills reducers to make room for them. The room can go
@@ -29,14 +29,14 @@ var ReduceKillLoop = add(Rule{
 <map-reduce>
   <configuration>
     <property><name>mapreduce.job.reduces</name><value>200</value></property>
-    <property><name>mapreduce.job.running.reduce.limit</name><value>12</value></property>
+    <property><name>mapreduce.job.running.reduce.limit</name><value>8</value></property>
   </configuration>
 </map-reduce>`,
 })
 
 // ReducersBlockMaps is the same shortage where the AM kills nothing.
 var ReducersBlockMaps = add(Rule{
-	ID: "reducers-block-maps", Severity: finding.Error,
+	ID: "reducers-block-maps", Severity: finding.Error, Lint: true,
 	Summary: "reducers hold the room that the maps they wait for need",
 	Explanation: `A reducer cannot end its shuffle before the last map has ended. If reducers hold all
 		the room and the AM kills none, neither ever moves. The AM kills none while
@@ -49,15 +49,18 @@ var ReducersBlockMaps = add(Rule{
 
 // UnhealthyNode is a node that the ResourceManager has taken out of service.
 var UnhealthyNode = add(Rule{
-	ID: "unhealthy-node", Severity: finding.Warning,
+	ID: "unhealthy-node", Severity: finding.Warning, Lint: true,
 	Summary: "a node was taken out of service, with all that ran or was stored on it",
 	Explanation: `A NodeManager reports itself unhealthy when too few of its disks are usable, a disk
 		being bad above 90% full, or when its health script prints ERROR. The ResourceManager
 		then drops it, as it does a node that stops reporting. Its containers are killed, and
 		every MapReduce job runs the finished maps that it had there again, even if all reducers
-		have fetched their output. The node's return undoes none of that.`,
-	Bad:  "node7:8041  UNHEALTHY  1/1 local-dirs are bad: /data/yarn",
-	Good: "node7:8041  RUNNING",
+		have fetched their output. The node's return undoes none of that.
+
+		Lint warns of settings under which a sound node is dropped: a low limit on how full a disk
+		may be, no tolerance of one bad disk, and short timeouts for heartbeats or the health script.`,
+	Bad:  "yarn.nodemanager.local-dirs=/d1,/d2,/d3,/d4\nyarn.nodemanager.disk-health-checker.min-healthy-disks=1.0",
+	Good: "yarn.nodemanager.local-dirs=/d1,/d2,/d3,/d4\nyarn.nodemanager.disk-health-checker.min-healthy-disks=0.5",
 })
 
 // FetchFailures is map output that reducers could not read.

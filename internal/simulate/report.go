@@ -53,7 +53,8 @@ type appRow struct {
 	Preempted     int       `json:"preempted"`
 	MemorySeconds int64     `json:"memorySeconds"`
 	// WaitsFor is the limit that still holds it back at the end.
-	WaitsFor finding.Limit `json:"waitsFor,omitempty"`
+	WaitsFor  finding.Limit `json:"waitsFor,omitempty"`
+	MapReduce *mapReduceRow `json:"mapreduce,omitempty"`
 }
 
 func (o *Outcome) row(a *sim.AppResult) appRow {
@@ -62,6 +63,7 @@ func (o *Outcome) row(a *sim.AppResult) appRow {
 		Submit: a.Submit, Start: optional(a.Start), Finish: optional(a.Finish),
 		User: a.User, Workflow: o.Job(a).Group, Launcher: o.IsLauncher(a),
 		Containers: a.Granted, ContainerMB: a.ContainerSize.MemoryMB, Preempted: a.Preempted, MemorySeconds: a.MemorySeconds,
+		MapReduce: o.mapReduceRow(a),
 	}
 	if a.Wait != nil {
 		row.WaitsFor = a.Wait.Limit

@@ -132,6 +132,8 @@ type Outcome struct {
 	// Trace is nil unless the run was traced.
 	Trace   *sim.Trace
 	Summary Summary
+
+	mapReduce mapReduceReview
 }
 
 // Run plays the trial as fast as it can be played.
@@ -156,7 +158,9 @@ func (t *Trial) RunTraced(ctx context.Context, progress func(done, total int)) (
 	if err != nil {
 		return nil, err
 	}
-	return t.outcome(result, trace), nil
+	o := t.outcome(result, trace)
+	o.reviewMapReduce(ctx)
+	return o, nil
 }
 
 func (t *Trial) outcome(result *sim.Result, trace *sim.Trace) *Outcome {

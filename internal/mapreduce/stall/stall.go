@@ -14,7 +14,14 @@ const (
 	maxRelapses = 2
 	// maxMisdirected lets one more kill pass as a hiccup.
 	maxMisdirected = 1
+	// A short stall counts too if more than maxRejected containers went to stale
+	// requests and the kills threw away this much work.
+	costly      = time.Hour
+	maxRejected = 2
 )
+
+// longest keeps a sum of times from overflowing.
+const longest = 100 * 365 * 24 * time.Hour
 
 // Episode lasts from the first revoked map, preempted reducer or rejected
 // container until no map waits for a container.
@@ -36,12 +43,15 @@ type Episode struct {
 	// Misdirected are reducers killed after freed room had come back as
 	// containers for reducers, which the AM could not use.
 	Misdirected int
+	// Wasted is the container time of the preempted reducers.
+	Wasted time.Duration
 }
 
 // Loop reports whether reducers were killed and their room did not go to the
 // maps, or whether the stall that follows such kills was seen.
 func (e Episode) Loop() bool {
-	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > maxMisdirected
+	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > maxMisdirected ||
+		e.Rejected > maxRejected && e.Wasted >= costly
 }
 
 // WorseThan ranks loops first, then longer stalls. Any episode is worse than none.
@@ -108,6 +118,9 @@ func (t *Tracker) Preempted(at, started time.Time) {
 		e.FirstKill = at
 	}
 	e.LastKill = at
+	if !started.IsZero() {
+		e.Wasted = min(e.Wasted+min(at.Sub(started), longest), longest)
+	}
 	if started.After(e.FirstKill) {
 		e.Relapses++
 	}

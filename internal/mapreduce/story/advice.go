@@ -7,6 +7,27 @@ import (
 	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
 )
 
+// StaleAsksNote explains the loop on an AM that leaves stale requests.
+const StaleAsksNote = "This AM, as in Hadoop up to 2.7.2, leaves its requests for reducers standing at the " +
+	"ResourceManager. They outrank the maps', so each must be granted and given back before a map gets room."
+
+// SlowstartFix is the cure for reducers that crowd out maps on their first run.
+func SlowstartFix() finding.Fix {
+	return finding.Fix{
+		Summary: "Set " + mrconf.Slowstart + "=1.0, so that no reducer starts before the maps have ended",
+		Cost:    "the shuffle starts later; no help for maps that run again after a node fails",
+		Needs:   finding.Redeploy,
+	}
+}
+
+// OwnQueueFix is the cure where other jobs take the room.
+func OwnQueueFix() finding.Fix {
+	return finding.Fix{
+		Summary: "If other jobs take the freed room, run this one in a queue that they do not use",
+		Needs:   finding.Redeploy,
+	}
+}
+
 // UpgradeFix is the cure for an AM that leaves stale requests.
 func UpgradeFix() finding.Fix {
 	return finding.Fix{
@@ -27,6 +48,9 @@ func LimitFix(limit int) finding.Fix {
 // Preventions are what keeps the loop from the job's next run. There must be a loop.
 func (s *Story) Preventions() []finding.Fix {
 	var fixes []finding.Fix
+	if s.Revoked+s.Unfetchable == 0 && len(s.Losses) == 0 && s.Maps > 0 {
+		fixes = append(fixes, SlowstartFix())
+	}
 	if s.StaleAsks {
 		fixes = append(fixes, UpgradeFix())
 	} else if !s.NewerAM {
@@ -39,10 +63,7 @@ func (s *Story) Preventions() []finding.Fix {
 		fixes = append(fixes, LimitFix(max(held-max(held/10, 3), 1)))
 	}
 	if !s.StaleAsks {
-		fixes = append(fixes, finding.Fix{
-			Summary: "If other jobs took the freed room, run this one in a queue that they do not use",
-			Needs:   finding.Redeploy,
-		})
+		fixes = append(fixes, OwnQueueFix())
 	}
 	return fixes
 }

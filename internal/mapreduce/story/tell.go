@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/stall"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -61,8 +62,7 @@ func (s *Story) LoopFinding() finding.Finding {
 	}
 	f.Facts = append(f.Facts, s.lostFact()...)
 	if s.StaleAsks {
-		f.Notes = append(f.Notes, "This AM, as in Hadoop up to 2.7.2, leaves its requests for reducers standing at the "+
-			"ResourceManager. They outrank the maps', so each must be granted and given back before a map gets room.")
+		f.Notes = append(f.Notes, StaleAsksNote)
 	}
 	f.Notes = append(f.Notes, "Kills do not count as failures, so the job never fails of this. A slowstart of 1.0 "+
 		"protects only maps that run for the first time.")
@@ -77,6 +77,8 @@ func loopMessage(e *Episode, ongoing bool) string {
 	switch {
 	case e.Relapses > 0 && e.Stall < time.Duration(e.Relapses)*time.Second:
 		return fmt.Sprintf("%s, %d of them started while the maps still waited", killed, e.Relapses)
+	case e.Stall < stall.Patience && e.Rejected > 0:
+		return killed + ", and the room went to reducers first"
 	case ongoing:
 		return fmt.Sprintf("%s, and they have had no container for %s", killed, Span(e.Stall))
 	}
@@ -148,7 +150,7 @@ func (s *Story) lostFact() []finding.Fact {
 	if s.Lost < time.Second {
 		return nil
 	}
-	return []finding.Fact{{Label: "work lost", Value: ContainerTime(s.Lost)}}
+	return []finding.Fact{{Label: "work lost", Value: ContainerTime(s.Lost.Seconds())}}
 }
 
 // NodeFinding tells of the nodes that failed under the job, of which there must be one.

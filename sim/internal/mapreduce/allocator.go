@@ -220,7 +220,7 @@ func (am *AM) preempt(hanging int) {
 			a.preempted = true
 			am.dying++
 			am.stopping = append(am.stopping, a.container)
-			am.log.preempted(am.now, a.start, am.headroom)
+			am.log.preempted(am.now, a.start, am.assignedReduces, am.headroom)
 			am.killed++
 		}
 	}

@@ -14,7 +14,8 @@ type Record struct {
 	// MapsEnded is when all maps had first finished, or yarn.Never.
 	MapsEnded           int
 	Preempted, Rejected int
-	// Headroom is what the AM was told as it killed its first reducer.
+	// Reducers and Headroom are as the AM killed its first reducer.
+	Reducers int
 	Headroom yarn.Resource
 	// LostSeconds is the container time of attempts that were killed or revoked.
 	LostSeconds int64
@@ -72,9 +73,9 @@ func (r *recorder) revoked(now int, n *yarn.Node, durations []int) {
 	}
 }
 
-func (r *recorder) preempted(now, started int, headroom yarn.Resource) {
+func (r *recorder) preempted(now, started, reducers int, headroom yarn.Resource) {
 	if r.Preempted++; r.Preempted == 1 {
-		r.Headroom = headroom
+		r.Reducers, r.Headroom = reducers, headroom
 	}
 	r.tracker.Preempted(clock(now), clock(started))
 }

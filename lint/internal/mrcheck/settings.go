@@ -1,0 +1,93 @@
+package mrcheck
+
+import (
+	"fmt"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+// Where a setting is taken to invite trouble. Each is far from its default.
+const (
+	lowestUtilisation   = 80     // percent; the default is 90
+	shortestExpiry      = 60_000 // ms; the default is 10 minutes
+	shortestScriptLimit = 10_000 // ms; the default is 20 minutes
+	longestPreemptDelay = 1800   // s; the default is 0
+)
+
+const (
+	diskChecker   = "yarn.nodemanager.disk-health-checker."
+	healthChecker = "yarn.nodemanager.health-checker."
+	lossNote      = "Each time, the node's containers are killed and every MapReduce job runs the finished maps that it had there again."
+)
+
+// Settings finds those that take sound nodes out of service, and those that
+// keep an AM from making room for its maps.
+func Settings(c *cluster.Cluster) []finding.Finding {
+	r := settings.New(c)
+	var found []finding.Finding
+	if r.Bool(diskChecker+"enable", true).V {
+		found = append(append(found, fullDisks(r)...), healthyDisks(r)...)
+	}
+	if v := r.Int("yarn.nm.liveness-monitor.expiry-interval-ms", 600_000); v.Set && !v.Unknown && v.V < shortestExpiry {
+		found = append(found, invites(v, "600000", "a node that is silent for %d ms, as in one long pause of its JVM, is given up as lost", v.V))
+	}
+	if r.Trimmed(healthChecker+"script.path", "").V != "" {
+		key := healthChecker + "script.timeout-ms"
+		if v := r.Long(key, 1_200_000); v.Set && !v.Unknown && v.V > 0 && v.V < shortestScriptLimit {
+			found = append(found, invites(v, "1200000", "a node is unhealthy whenever its health script takes over %d ms, as it can under load", v.V))
+		}
+	}
+	return append(found, noPreemption(r)...)
+}
+
+func invites[T any](v settings.Value[T], usual, format string, args ...any) finding.Finding {
+	f := rules.UnhealthyNode.New(v.Origin, format, args...)
+	f.Facts = []finding.Fact{{Label: "setting", Value: fmt.Sprintf("%s=%v", v.Key, v.V)}, {Label: "default", Value: usual}}
+	f.Notes = []string{lossNote}
+	return f
+}
+
+func fullDisks(r *settings.Reader) []finding.Finding {
+	v := r.Float(diskChecker+"max-disk-utilization-per-disk-percentage", 90)
+	if !v.Set || v.Unknown || v.V >= lowestUtilisation {
+		return nil
+	}
+	return []finding.Finding{invites(v, "90", "a disk counts as bad once it is %g%% full, so a large shuffle can make a sound node unhealthy", v.V)}
+}
+
+// healthyDisks follows LocalDirsHandlerService.areDisksHealthy.
+func healthyDisks(r *settings.Reader) []finding.Finding {
+	v, dirs := r.Float(diskChecker+"min-healthy-disks", 0.25), r.Strings("yarn.nodemanager.local-dirs", nil)
+	n := len(dirs.V)
+	switch known := dirs.Set && !dirs.Unknown; {
+	case !v.Set || v.Unknown:
+		return nil
+	case v.V > 1:
+		return []finding.Finding{invites(v, "0.25", "no node can be healthy: %g is the share of its disks that must be good, not their number", v.V)}
+	case known && n > 1 && float32(n-1)/float32(n) < v.V:
+		return []finding.Finding{invites(v, "0.25", "one bad or full disk of %d makes a node unhealthy, since %d/%d is below %g", n, n-1, n, v.V)}
+	case !known && v.V == 1:
+		return []finding.Finding{invites(v, "0.25", "any one bad or full disk makes its node unhealthy")}
+	}
+	return nil
+}
+
+func noPreemption(r *settings.Reader) []finding.Finding {
+	delay, forced := r.Int(mrconf.PreemptDelay, 0), r.Int(mrconf.ForcedDelay, 300)
+	capped := !mrconf.BehaviourOf(r.Cluster().Hadoop().Version).StaleAsks && forced.V >= 0 && forced.V <= longestPreemptDelay
+	if !delay.Set || delay.Unknown || forced.Unknown || delay.V <= longestPreemptDelay || capped {
+		return nil
+	}
+	wait := delay.V
+	if forced.Set && forced.V >= 0 {
+		wait = min(wait, forced.V)
+	}
+	f := rules.ReducersBlockMaps.New(delay.Origin, "maps can wait %s behind reducers that wait for them, before the AM kills any", words.Seconds(int(wait)))
+	f.Severity = finding.Warning
+	return []finding.Finding{f}
+}
