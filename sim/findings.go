@@ -21,7 +21,7 @@ func (r *Result) Findings() []finding.Finding {
 	var found []finding.Finding
 	if r.Verdict == Deadlock {
 		if len(r.Cycle) > 0 {
-			found = append(found, r.cycleFinding())
+			found = append(found, r.cycleFinding(r.Cycle))
 		}
 		found = append(found, r.grouped(neverMet)...)
 		if len(found) == 0 {
@@ -95,12 +95,12 @@ func (r *Result) grouped(why cause) []finding.Finding {
 	return found
 }
 
-func (r *Result) cycleFinding() finding.Finding {
+func (r *Result) cycleFinding(cycle []int) finding.Finding {
 	var wait *Wait
 	var steps []string
 	throughLauncher := false
-	for at, i := range r.Cycle {
-		a, next := &r.Apps[i], r.Cycle[(at+1)%len(r.Cycle)]
+	for at, i := range cycle {
+		a, next := &r.Apps[i], cycle[(at+1)%len(cycle)]
 		if a.Child == next {
 			throughLauncher = true
 			steps = append(steps, fmt.Sprintf("%s waits for its job %s", a.Name, r.Apps[next].Name))

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,9 @@ type Live struct {
 	// Admitted is true once the application is past the limits on AMs and on
 	// running applications. An application with an AM is.
 	Admitted bool
+	// Queued is true if the Capacity Scheduler holds it back by an AM limit. It
+	// then stays so until the scheduler next looks, even if it now would fit.
+	Queued bool
 	// AMNode is the node on which the AM runs, counting from 1; 0 for none yet.
 	AMNode int
 	Held   []Held
@@ -47,7 +51,7 @@ func (l *Live) validate(a *App, apps []App, nodes int) error {
 		return fmt.Errorf("its AM is on node %d of %d", l.AMNode, nodes)
 	}
 	for _, h := range l.Held {
-		if h.Node < 1 || h.Node > nodes || h.Size.MemoryMB <= 0 {
+		if h.Node < 1 || h.Node > nodes || min(h.Size.MemoryMB, h.Size.VCores) < 0 {
 			return fmt.Errorf("it holds %v on node %d of %d", h.Size, h.Node, nodes)
 		}
 	}
@@ -62,6 +66,8 @@ func (l *Live) validate(a *App, apps []App, nodes int) error {
 // takeOver books the live applications. Those that were admitted come first, so
 // that the others meet the limits as they stand.
 func (e *engine) takeOver() {
+	e.world.TakingOver = true
+	defer func() { e.world.TakingOver = false }()
 	for i := range e.workload.Apps {
 		if spec := &e.workload.Apps[i]; spec.Live != nil {
 			e.plans[i].master = e.enrol(spec, i, nil)
@@ -70,7 +76,7 @@ func (e *engine) takeOver() {
 	for _, m := range e.masters {
 		for _, entry := range m.spec.Live.Awaits {
 			awaited := e.plans[entry].master
-			awaited.parent, m.child = m, awaited
+			awaited.parent, m.child = m, cmp.Or(m.child, awaited)
 		}
 		if m.refusal == nil && (m.spec.Live.Admitted || m.spec.Live.AMNode > 0) {
 			m.resume()
@@ -78,6 +84,7 @@ func (e *engine) takeOver() {
 	}
 	for _, m := range e.masters {
 		if m.refusal == nil && m.attempts == 0 {
+			m.app.Queued = m.spec.Live.Queued
 			m.newAttempt()
 		}
 	}

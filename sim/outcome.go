@@ -78,11 +78,14 @@ func (m *master) result() AppResult {
 
 // explainWaits starts with the applications that others can be waiting for.
 func (e *engine) explainWaits(r *Result) {
-	explained := 0
+	explained, wanted := 0, map[int]bool{}
+	for _, entry := range e.workload.Explain {
+		wanted[entry] = true
+	}
 	for _, awaited := range []bool{true, false} {
 		for i, m := range e.masters {
 			ask := m.app.NextAsk()
-			if m.over() || ask == nil || awaited != (m.registered || m.parent != nil) {
+			if m.over() || ask == nil || e.workload.Explain != nil && !wanted[m.entry] || awaited != (m.registered || m.parent != nil) {
 				continue
 			}
 			if explained++; explained > maxExplained {
@@ -120,10 +123,18 @@ func waitsFor(apps []AppResult, i int) []int {
 // findCycle returns a shortest cycle through the first launcher that lies on
 // one or, failing that, through the first application that does.
 func findCycle(apps []AppResult) []int {
+	all := make([]int, len(apps))
+	for i := range all {
+		all[i] = i
+	}
+	return cycleAmong(apps, all)
+}
+
+func cycleAmong(apps []AppResult, starts []int) []int {
 	for _, launchers := range []bool{true, false} {
 		tried := 0
-		for i, a := range apps {
-			if len(waitsFor(apps, i)) == 0 || launchers != (a.Child != None) {
+		for _, i := range starts {
+			if len(waitsFor(apps, i)) == 0 || launchers != (apps[i].Child != None) {
 				continue
 			}
 			if cycle := cycleThrough(apps, i); cycle != nil {

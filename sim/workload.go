@@ -8,6 +8,9 @@ type Workload struct {
 	Events []NodeEvent
 	// Until ends the run at that second, as Unfinished; 0 means no such limit.
 	Until int
+	// Explain lists the entries of Apps whose waits the result explains. If it
+	// is nil, all are.
+	Explain []int
 }
 
 // App is a YARN application: an ApplicationMaster (AM) and its containers.

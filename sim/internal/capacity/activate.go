@@ -96,7 +96,8 @@ func (s *scheduler) activate(leaf *queue) {
 		if sh.am.users == 0 {
 			s.setUserAMLimit(sh, a.user)
 		}
-		if waived || s.amFits(a.user.on(sh.part).amUsed.Add(a.AMSize), sh.am.perUser) {
+		fits := waived || s.amFits(a.user.on(sh.part).amUsed.Add(a.AMSize), sh.am.perUser)
+		if fits && (!a.Queued || !s.world.TakingOver) {
 			s.admit(a)
 		} else {
 			kept = append(kept, a)

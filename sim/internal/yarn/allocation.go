@@ -92,8 +92,12 @@ func checkBounds(least, most settings.Value[int64], rule MinimumRule) []finding.
 	return []finding.Finding{f}
 }
 
-// EffectiveMax is Max, cut to the largest node once there is one.
+// EffectiveMax is Max, cut to the largest node once there is one. It does not
+// bind the requests that a live cluster has already taken.
 func (a *Allocation) EffectiveMax(w *World) Resource {
+	if w.TakingOver {
+		return Resource{MemoryMB: 1 << 40, VCores: 1 << 40}
+	}
 	if w.ActiveNodes == 0 {
 		return a.Max.Resource()
 	}

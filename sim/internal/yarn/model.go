@@ -67,6 +67,9 @@ type App struct {
 	// past the limits on AMs and on running applications. AddAttempt must let
 	// it in, and charge it, without testing them.
 	Admitted bool
+	// Queued marks one that an AM limit holds back there. It stays so while
+	// World.TakingOver, as Hadoop looks again only when something happens.
+	Queued bool
 
 	// The rest is World's. Asks are sorted by priority and stay, with a count
 	// of 0, once they are met. Used leaves out reservations.

@@ -27,6 +27,8 @@ type World struct {
 	// Planned is true while the workload has something to come. Without that, a
 	// scheduler need not wake for a timer that has stopped having any effect.
 	Planned bool
+	// TakingOver is true while a live cluster's applications are booked.
+	TakingOver bool
 
 	scheduler Scheduler
 	listener  Listener

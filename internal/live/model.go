@@ -1,0 +1,186 @@
+// Package live turns the evidence of a live cluster into the simulator's
+// cluster and workload. The servers report some settings, only the effect of
+// others, and some not at all; every value's origin says which.
+package live
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/sim"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+var reported = finding.Origin{Source: finding.FromServer, Note: "the ResourceManager"}
+
+func inferred(from string) finding.Origin {
+	return finding.Origin{Source: finding.Assumed, Note: "inferred from " + from}
+}
+
+// Model is a live cluster, ready to be played on.
+type Model struct {
+	Evidence *evidence.Evidence
+	Families evidence.Families
+	// Cluster has no placement rules, ACLs or caps on submissions, as its
+	// applications are past them. Options gives one that has.
+	Cluster *cluster.Cluster
+	Sim     *sim.Simulator
+	// Nodes are those in service, in the simulator's order.
+	Nodes []*yarnclient.Node
+	// Gaps are what the model had to assume.
+	Gaps []finding.Finding
+
+	settings *settings
+	queues   map[string]*yarnclient.Queue
+	// apps are in order of id.
+	apps []*app
+	byID map[string]*app
+}
+
+// New builds the model. The overrides are laid over what the evidence shows.
+func New(e *evidence.Evidence, overrides ...cluster.Change) (*Model, error) {
+	if e.Lacks(evidence.PartScheduler, evidence.PartNodes) {
+		return nil, errors.New("the queues and the nodes are both needed")
+	}
+	m := &Model{Evidence: e, Families: e.Families(), queues: indexQueues(e), byID: map[string]*app{}}
+	for i := range e.Nodes {
+		if InService(&e.Nodes[i]) {
+			m.Nodes = append(m.Nodes, &e.Nodes[i])
+		}
+	}
+	if len(m.Nodes) == 0 {
+		return nil, errors.New("no node is in service")
+	}
+	m.settings = newSettings(e)
+	switch e.Scheduler.Kind {
+	case cluster.Capacity:
+		m.capacitySettings()
+	case cluster.Fair:
+		m.fairSettings()
+	case cluster.FIFO:
+	default:
+		return nil, errors.New("its scheduler is not one of Hadoop's own")
+	}
+	m.layOut()
+	err := m.load()
+	if err != nil && e.Scheduler.Kind == cluster.Capacity {
+		m.capacityAsPercentages()
+		err = m.load()
+	}
+	if err == nil {
+		err = m.calibrate()
+	}
+	if err == nil && len(overrides) > 0 {
+		m.Cluster = m.Cluster.With(overrides...)
+		m.Sim, err = sim.New(m.Cluster)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its queues cannot be modelled: %w", err)
+	}
+	if _, known := m.settings.get("yarn.scheduler.minimum-allocation-mb"); !known && e.Lacks(evidence.PartSettings) {
+		m.assume("the minimum allocation is taken to be Hadoop's default; give --conf with yarn-site.xml")
+	}
+	return m, nil
+}
+
+// InService reports whether the scheduler counts a node.
+func InService(n *yarnclient.Node) bool {
+	return (n.State == "RUNNING" || n.State == "DECOMMISSIONING") && n.Total.MemoryMB > 0
+}
+
+func (m *Model) assume(format string, args ...any) {
+	m.Gaps = append(m.Gaps, rules.MissingEvidence.New(finding.Origin{}, format, args...))
+}
+
+// Options describes the cluster as it would take new applications: its nodes,
+// versions and settings. The Fair Scheduler's placement rules are not among them.
+func (m *Model) Options() cluster.Options {
+	o := cluster.Options{Set: m.settings.changes()}
+	// A version that yarndoc does not know is taken as the newest.
+	o.Hadoop, _ = cluster.ParseHadoop(m.Evidence.Info.HadoopVersion)
+	o.Oozie, _ = cluster.ParseOozie(m.Evidence.Oozie.Version)
+	for _, n := range m.Nodes {
+		size := cluster.Resource{MemoryMB: n.Total.MemoryMB, VCores: max(n.Total.VCores, 1)}
+		if last := len(o.Nodes) - 1; last >= 0 && o.Nodes[last].Size == size && o.Nodes[last].Label == n.Label {
+			o.Nodes[last].Count++
+		} else {
+			o.Nodes = append(o.Nodes, cluster.NodeGroup{Count: 1, Size: size, Label: n.Label, Origin: reported})
+		}
+	}
+	return o
+}
+
+// atTheDoor matches the settings that act only when an application is submitted.
+func atTheDoor(c cluster.Change) bool {
+	name := c.Key[strings.LastIndex(c.Key, ".")+1:]
+	return strings.HasPrefix(name, "acl") || strings.Contains(c.Key, "mapping") || slices.Contains([]string{
+		"state", "default-node-label-expression", "default-application-priority", "allow-undeclared-pools",
+		"maximum-applications", "global-queue-max-application",
+	}, name)
+}
+
+func (m *Model) load() (err error) {
+	o := m.Options()
+	o.Set = slices.DeleteFunc(o.Set, atTheDoor)
+	if m.Evidence.Scheduler.Kind == cluster.Capacity {
+		const many = "1000000000"
+		o.Set = append(o.Set, cluster.Change{Key: capacityPrefix + "maximum-applications", Value: many})
+		for _, q := range m.Evidence.Scheduler.Queues {
+			if q.Leaf {
+				o.Set = append(o.Set, cluster.Change{Key: capacityPrefix + q.Path + ".maximum-applications", Value: many})
+			}
+		}
+	}
+	if m.Cluster, err = cluster.Load(o); err == nil {
+		m.Sim, err = sim.New(m.Cluster)
+	}
+	return err
+}
+
+// indexQueues finds queues by path and, as applications may name them, leaves by name.
+func indexQueues(e *evidence.Evidence) map[string]*yarnclient.Queue {
+	index := map[string]*yarnclient.Queue{}
+	for i := range e.Scheduler.Queues {
+		q := &e.Scheduler.Queues[i]
+		if index[q.Path] = q; q.Leaf && q.Capacity != nil {
+			index[leafName(q.Path)] = q
+		}
+	}
+	return index
+}
+
+// Queue finds a queue by the name that an application gives. It may return nil.
+func (m *Model) Queue(name string) *yarnclient.Queue {
+	if q := m.queues[name]; q != nil {
+		return q
+	}
+	return m.queues["root."+name]
+}
+
+// Spelling is the name by which this cluster takes a leaf in a command.
+func (m *Model) Spelling(path string) string {
+	if m.Evidence.Scheduler.Kind == cluster.Capacity && !m.Cluster.Hadoop().AtLeast(3, 3, 0) {
+		return leafName(path)
+	}
+	return path
+}
+
+func leafName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
+
+func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
+
+// children lists the queues under each path.
+func (m *Model) children() map[string][]*yarnclient.Queue {
+	under := map[string][]*yarnclient.Queue{}
+	for i := range m.Evidence.Scheduler.Queues {
+		q := &m.Evidence.Scheduler.Queues[i]
+		under[parentOf(q.Path)] = append(under[parentOf(q.Path)], q)
+	}
+	return under
+}

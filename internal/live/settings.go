@@ -1,0 +1,90 @@
+package live
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+)
+
+const capacityPrefix = "yarn.scheduler.capacity."
+
+// settings merges what files and servers say. The server wins, but a value that
+// a file has too keeps the file's line, which is where it is to be changed.
+type settings struct {
+	values map[string]cluster.Change
+}
+
+func newSettings(e *evidence.Evidence) *settings {
+	s := &settings{values: map[string]cluster.Change{}}
+	for _, v := range e.Local {
+		s.values[v.Key] = cluster.Change{Key: v.Key, Value: v.Value, Origin: v.Origin}
+	}
+	for _, v := range e.Settings {
+		// The server shows its queues' file as it was at start, so the one at hand may be newer.
+		if _, local := s.values[v.Key]; !local || !strings.HasPrefix(v.Key, capacityPrefix+"root.") {
+			s.set(v.Key, v.Value, v.Origin)
+		}
+	}
+	s.set("yarn.resourcemanager.scheduler.class", e.Scheduler.Kind.Class(), reported)
+	// A file's fair.* keys say nothing of a cluster that runs another scheduler.
+	s.drop(func(key string) bool { return strings.HasPrefix(key, "fair.") && e.Scheduler.Kind != cluster.Fair })
+	return s
+}
+
+func (s *settings) get(key string) (string, bool) {
+	c, ok := s.values[key]
+	return strings.TrimSpace(c.Value), ok
+}
+
+// number returns the first of the keys that is set to one, or a fallback.
+func (s *settings) number(fallback float64, keys ...string) float64 {
+	for _, key := range keys {
+		text, _ := s.get(key)
+		if f, err := strconv.ParseFloat(text, 64); err == nil {
+			return f
+		}
+	}
+	return fallback
+}
+
+func (s *settings) set(key, value string, origin finding.Origin) {
+	if old, ok := s.get(key); !ok || old != strings.TrimSpace(value) {
+		s.values[key] = cluster.Change{Key: key, Value: value, Origin: origin}
+	}
+}
+
+// setNumber leaves alone a value that is already in force, by its own key or,
+// as inherited says, by a default.
+func (s *settings) setNumber(key string, value, inherited float64, origin finding.Origin) {
+	if math.Abs(s.number(inherited, key)-value) > 1e-4 {
+		s.set(key, decimal(value), origin)
+	}
+}
+
+func (s *settings) drop(test func(key string) bool) {
+	maps.DeleteFunc(s.values, func(key string, _ cluster.Change) bool { return test(key) })
+}
+
+func (s *settings) changes() []cluster.Change {
+	return slices.SortedFunc(maps.Values(s.values), func(a, b cluster.Change) int { return strings.Compare(a.Key, b.Key) })
+}
+
+// decimal undoes the dust of 32-bit floats: a server shows 30 as 30.000002.
+func decimal(f float64) string { return strconv.FormatFloat(math.Round(f*1e4)/1e4, 'f', -1, 64) }
+
+// roundest returns the number that a person would most likely have typed, above
+// low and at most high. Among equally round ones it takes the highest.
+func roundest(low, high float64) float64 {
+	for _, step := range []float64{1, 0.5, 0.1, 0.05, 0.01, 0.001} {
+		if f := math.Floor(high/step+1e-9) * step; f > low+1e-9 {
+			return f
+		}
+	}
+	return high
+}

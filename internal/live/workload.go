@@ -1,0 +1,188 @@
+package live
+
+import (
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/workload"
+	"github.com/yarndoc/yarndoc/sim"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+const (
+	// forever stands for work that does not end within a short run.
+	forever = 86400
+	// maxAsked bounds the containers asked for: more of one size change no verdict.
+	maxAsked = 50
+)
+
+// Variant is one way to play on from the live state. The zero value keeps
+// everything as it is, with no work ending. Applications are named by their ids.
+type Variant struct {
+	// Drain lets all work end that can. Whatever runs tasks, or asks for nothing,
+	// is left out from the start, since it ends if it is given time.
+	Drain bool
+	// Keep is not left out by Drain.
+	Keep []string
+	// Tasks has every job that is yet to start ask for one task. Without it
+	// only launchers' jobs do.
+	Tasks bool
+	// Killed is left out, and Moved has new queues by application.
+	Killed []string
+	Moved  map[string]string
+	// Refreshed has the scheduler look at waiting applications again.
+	Refreshed bool
+	// Explain lists the applications whose waits are wanted; nil means all.
+	Explain []string
+}
+
+// Has reports whether an application is in the model.
+func (m *Model) Has(id string) bool { return m.byID[id] != nil }
+
+// Queued reports whether the Capacity Scheduler counts an application as held
+// back by an AM limit.
+func (m *Model) Queued(id string) bool { return m.Has(id) && m.byID[id].live.Queued }
+
+// Workload lists the live applications in order of id.
+func (m *Model) Workload(v Variant) sim.Workload {
+	left := map[string]bool{}
+	for _, id := range v.Killed {
+		left[id] = true
+	}
+	if v.Drain {
+		m.drain(v, left)
+	}
+	entry := make(map[string]int, len(m.apps))
+	kept := m.pick(func(a *app) bool { return !left[a.ID] })
+	for i, a := range kept {
+		entry[a.ID] = i
+	}
+	w := sim.Workload{Apps: make([]sim.App, len(kept))}
+	states := make([]sim.Live, len(kept))
+	job, submits := m.typicalJob()
+	for i, a := range kept {
+		states[i] = a.live
+		spec, state := &w.Apps[i], &states[i]
+		*spec = sim.App{
+			Name: a.ID, User: a.User, Queue: a.Queue, Priority: a.Priority, Label: a.label(),
+			AM: a.am, Duration: forever, Live: state,
+		}
+		if v.Drain {
+			spec.Duration = workload.Work
+		}
+		if to, moved := v.Moved[a.ID]; moved {
+			spec.Queue, state.Admitted, state.Queued = to, false, false
+		}
+		state.Queued = state.Queued && !v.Refreshed
+		l := m.Families.Of[a.ID]
+		isLauncher := l != nil && l.App == a.App
+		if ask := a.Ask(); ask != nil && a.HasAM() {
+			spec.Containers, spec.ContainerSize = min(ask.Count, maxAsked), ask.Size
+		} else if !a.HasAM() && v.Drain && !isLauncher && (v.Tasks || l != nil) {
+			spec.Containers, spec.ContainerSize = 1, job.ContainerSize
+		}
+		if !isLauncher || !l.Stays() {
+			continue
+		}
+		// The child that is furthest from starting is the one to name.
+		for _, started := range []bool{false, true} {
+			for _, child := range l.Children {
+				if at, ok := entry[child.ID]; ok && child.HasAM() == started {
+					state.Awaits = append(state.Awaits, at)
+				}
+			}
+		}
+		if v.Drain && len(l.Children) == 0 && a.Ask() != nil && submits[l.Action.Type] {
+			child := job
+			child.Name, child.User = a.ID+"'s job", a.User
+			if child.Queue == "" {
+				child.Queue = a.Queue
+			}
+			spec.Child, spec.ChildAfter = &child, workload.StartUp
+		}
+	}
+	if v.Explain != nil {
+		w.Explain = []int{}
+	}
+	for _, id := range v.Explain {
+		if at, ok := entry[id]; ok {
+			w.Explain = append(w.Explain, at)
+		}
+	}
+	return w
+}
+
+// drain marks the applications that end by themselves.
+func (m *Model) drain(v Variant, left map[string]bool) {
+	for _, a := range slices.Backward(m.apps) {
+		if !a.HasAM() || slices.Contains(v.Keep, a.ID) {
+			continue
+		}
+		// Children have later ids than their launchers, and so are settled.
+		l := m.Families.Of[a.ID]
+		if l != nil && l.App == a.App && l.Stays() &&
+			slices.ContainsFunc(l.Children, func(c *evidence.App) bool { return m.Has(c.ID) && !left[c.ID] }) {
+			continue
+		}
+		if ask := a.Ask(); ask == nil || a.Working() && m.someNodeHolds(ask) {
+			left[a.ID] = true
+		}
+	}
+}
+
+func (m *Model) someNodeHolds(r *yarnclient.Request) bool {
+	return slices.ContainsFunc(m.Nodes, func(n *yarnclient.Node) bool { return n.Label == r.Label && r.Size.MemoryMB <= n.Total.MemoryMB })
+}
+
+// typicalJob is what a launcher that has yet to run is taken to submit: a job
+// like those of the other launchers. It also lists the types of action that do
+// submit one, always or on this cluster.
+func (m *Model) typicalJob() (sim.App, map[string]bool) {
+	job := sim.App{
+		AM: m.defaultAM(), Containers: 1, Duration: workload.Work,
+		ContainerSize: cluster.Resource{MemoryMB: int64(m.settings.number(0, "mapreduce.map.memory.mb")), VCores: 1},
+	}
+	if job.ContainerSize.MemoryMB <= 0 {
+		job.ContainerSize.MemoryMB = 1024
+	}
+	submits := map[string]bool{"hive": true, "hive2": true, "pig": true, "sqoop": true, "distcp": true, "spark": true}
+	for _, l := range m.Families.Launchers {
+		for _, child := range l.Children {
+			a := m.byID[child.ID]
+			if a == nil {
+				continue
+			}
+			submits[l.Action.Type], job.AM, job.Queue = true, a.am, a.Queue
+			if ask := a.Ask(); ask != nil && a.HasAM() {
+				job.ContainerSize = ask.Size
+			}
+		}
+	}
+	return job, submits
+}
+
+// Launchers restates the launchers that have jobs as they were submitted, for
+// a search of how to keep them from deadlocking again.
+func (m *Model) Launchers(ids []string) []sim.App {
+	typical, _ := m.typicalJob()
+	var set []sim.App
+	for _, id := range ids {
+		a, l := m.byID[id], m.Families.Of[id]
+		if a == nil || l == nil || l.App != a.App || !l.Stays() {
+			continue
+		}
+		job := typical
+		job.User, job.Queue = a.User, a.Queue
+		if len(l.Children) > 0 && m.Has(l.Children[0].ID) {
+			child := m.byID[l.Children[0].ID]
+			job.User, job.Queue, job.AM = child.User, child.Queue, child.am
+		}
+		launcher := sim.App{Name: id, User: a.User, Queue: a.Queue, AM: a.am, Child: &job, ChildAfter: workload.StartUp}
+		if a.Working() {
+			launcher.Containers, launcher.ContainerSize = 1, a.holds.Sub(a.am)
+		}
+		set = append(set, launcher)
+	}
+	return set
+}
