@@ -95,6 +95,9 @@ func New(o Options) (*Client, error) {
 	return c, nil
 }
 
+// HasResourceManager reports whether a ResourceManager is configured.
+func (c *Client) HasResourceManager() bool { return len(c.rms) > 0 }
+
 // HasHistory reports whether a JobHistory server is configured.
 func (c *Client) HasHistory() bool { return c.history != nil }
 

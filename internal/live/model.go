@@ -37,7 +37,7 @@ type Model struct {
 	Gaps []finding.Finding
 
 	settings *settings
-	queues   map[string]*yarnclient.Queue
+	queues   evidence.QueueIndex
 	// apps are in order of id.
 	apps []*app
 	byID map[string]*app
@@ -48,7 +48,7 @@ func New(e *evidence.Evidence, overrides ...cluster.Change) (*Model, error) {
 	if e.Lacks(evidence.PartScheduler, evidence.PartNodes) {
 		return nil, errors.New("the queues and the nodes are both needed")
 	}
-	m := &Model{Evidence: e, Families: e.Families(), queues: indexQueues(e), byID: map[string]*app{}}
+	m := &Model{Evidence: e, Families: e.Families(), queues: e.QueueIndex(), byID: map[string]*app{}}
 	for i := range e.Nodes {
 		if InService(&e.Nodes[i]) {
 			m.Nodes = append(m.Nodes, &e.Nodes[i])
@@ -104,7 +104,7 @@ func (m *Model) Options() cluster.Options {
 	o := cluster.Options{Set: m.settings.changes()}
 	// A version that yarndoc does not know is taken as the newest.
 	o.Hadoop, _ = cluster.ParseHadoop(m.Evidence.Info.HadoopVersion)
-	o.Oozie, _ = cluster.ParseOozie(m.Evidence.Oozie.Version)
+	o.Oozie, _ = cluster.ParseOozie(m.oozieVersion())
 	for _, n := range m.Nodes {
 		size := cluster.Resource{MemoryMB: n.Total.MemoryMB, VCores: max(n.Total.VCores, 1)}
 		if last := len(o.Nodes) - 1; last >= 0 && o.Nodes[last].Size == size && o.Nodes[last].Label == n.Label {
@@ -114,6 +114,19 @@ func (m *Model) Options() cluster.Options {
 		}
 	}
 	return o
+}
+
+// oozieVersion falls back on the type of a launcher, which tells 4 from 5.
+func (m *Model) oozieVersion() string {
+	switch launchers := m.Families.Launchers; {
+	case m.Evidence.Oozie.Version != "" || len(launchers) == 0:
+		return m.Evidence.Oozie.Version
+	case launchers[0].App.Type == "MAPREDUCE":
+		return "4"
+	case launchers[0].App.Type == "Oozie Launcher":
+		return "5"
+	}
+	return ""
 }
 
 // atTheDoor matches the settings that act only when an application is submitted.
@@ -143,25 +156,8 @@ func (m *Model) load() (err error) {
 	return err
 }
 
-// indexQueues finds queues by path and, as applications may name them, leaves by name.
-func indexQueues(e *evidence.Evidence) map[string]*yarnclient.Queue {
-	index := map[string]*yarnclient.Queue{}
-	for i := range e.Scheduler.Queues {
-		q := &e.Scheduler.Queues[i]
-		if index[q.Path] = q; q.Leaf && q.Capacity != nil {
-			index[leafName(q.Path)] = q
-		}
-	}
-	return index
-}
-
 // Queue finds a queue by the name that an application gives. It may return nil.
-func (m *Model) Queue(name string) *yarnclient.Queue {
-	if q := m.queues[name]; q != nil {
-		return q
-	}
-	return m.queues["root."+name]
-}
+func (m *Model) Queue(name string) *yarnclient.Queue { return m.queues.Find(name) }
 
 // Spelling is the name by which this cluster takes a leaf in a command.
 func (m *Model) Spelling(path string) string {

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// samplePause is long enough for an AM's heartbeat and a task's progress report.
+const samplePause = 3 * time.Second
+
+// serverFlags say where the servers are and how to be let in. connect reads them.
+func serverFlags() []cli.Flag {
+	text := func(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+	return []cli.Flag{
+		repeatable("rm", "a ResourceManager's `URL` (default: from the configuration)"),
+		text("history", "the JobHistory server's `URL` (default: from the configuration)"),
+		text("oozie-url", "Oozie's `URL` (default: OOZIE_URL)"),
+		text("user", "the `NAME` for simple auth, or for Basic auth with YARNDOC_PASSWORD (default: HADOOP_USER_NAME, else your login)"),
+		text("keytab", "answer Kerberos from this keytab `FILE` (default: the ticket cache)"),
+		text("principal", "the `NAME` to take from the keytab (default: its first)"),
+		&cli.BoolFlag{Name: "curl", Usage: "leave Kerberos to curl --negotiate"},
+		text("ca-cert", "also trust the certificates in this PEM `FILE`"),
+		text("cert", "a client certificate, as a PEM `FILE`"),
+		text("key", "the PEM `FILE` with its key (default: that of --cert)"),
+		repeatable("trust-host", "also give credentials to hosts that match `PATTERN`, such as NodeManagers"),
+		&cli.DurationFlag{Name: "timeout", Value: 20 * time.Second, Usage: "give up on the servers after this `TIME` (default: 20s)"},
+	}
+}
+
+func snapshotFlag() cli.Flag {
+	return &cli.StringFlag{Name: "snapshot", Usage: "read the cluster from a snapshot `FILE` instead of its servers"}
+}
+
+// localCluster loads the configuration at hand. It returns nil if there is none.
+func localCluster(c *cli.Context) (*cluster.Cluster, error) {
+	paths := c.StringSlice("conf")
+	if dir := fallbackConf(); len(paths) == 0 && dir != "" {
+		// With --rm, a stale HADOOP_CONF_DIR is no reason to give up.
+		if _, err := os.Stat(dir); err == nil || !c.IsSet("rm") {
+			paths = []string{dir}
+		}
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	return cluster.Load(cluster.Options{Paths: paths})
+}
+
+// connect makes a client from the flags and, for what they leave open, from the
+// configuration, which may be nil.
+func connect(c *cli.Context, local *cluster.Cluster) (*yarnclient.Client, error) {
+	var o yarnclient.Options
+	if local != nil {
+		o = yarnclient.Discover(local)
+	}
+	if c.IsSet("rm") {
+		o.ResourceManagers = strings.Split(strings.Join(c.StringSlice("rm"), ","), ",")
+	}
+	o.History = cmp.Or(c.String("history"), o.History)
+	o.Oozie = cmp.Or(c.String("oozie-url"), os.Getenv("OOZIE_URL"), o.Oozie)
+	o.User, o.Password = cmp.Or(c.String("user"), os.Getenv("HADOOP_USER_NAME")), os.Getenv("YARNDOC_PASSWORD")
+	if me, err := user.Current(); err == nil && o.User == "" {
+		o.User = me.Username
+	}
+	o.Keytab, o.Principal, o.Curl = c.String("keytab"), c.String("principal"), c.Bool("curl")
+	o.CAFile, o.CertFile, o.KeyFile = c.String("ca-cert"), c.String("cert"), c.String("key")
+	o.TrustedHosts = c.StringSlice("trust-host")
+	// One server that hangs must leave time for the others.
+	if o.Timeout = c.Duration("timeout") * 2 / 5; o.Timeout <= 0 {
+		return nil, usagef(c, "--timeout must be positive")
+	}
+	return yarnclient.New(o)
+}
+
+// gather reads the evidence from --snapshot, or else from the servers.
+func gather(c *cli.Context, q evidence.Question) (*evidence.Evidence, error) {
+	switch path := c.String("snapshot"); {
+	case path != "" && c.IsSet("rm"):
+		return nil, usagef(c, "give --snapshot or --rm, not both")
+	case path == "-":
+		return evidence.Read("standard input", os.Stdin)
+	case path != "":
+		return evidence.Open(path)
+	}
+	var err error
+	if q.Local, err = localCluster(c); err != nil {
+		return nil, err
+	}
+	client, err := connect(c, q.Local)
+	if err != nil {
+		return nil, err
+	}
+	if !client.HasResourceManager() && (q.ID == nil || q.ID.Kind == yarnclient.ApplicationID || !client.HasOozie()) {
+		return nil, usagef(c, "no ResourceManager is known; give --rm, or --conf or HADOOP_CONF_DIR with a yarn-site.xml that names one")
+	}
+	ctx, cancel := context.WithTimeout(c.Context, c.Duration("timeout"))
+	defer cancel()
+	e, err := evidence.Collect(ctx, client, q)
+	return e, cmp.Or(c.Context.Err(), err)
+}

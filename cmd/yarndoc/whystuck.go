@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/stuck"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+func init() { register(whyStuckCommand) }
+
+func whyStuckCommand() *cli.Command {
+	return &cli.Command{
+		Name: "why-stuck", ArgsUsage: "[ID]",
+		Usage: "say why an application or an Oozie job does not move",
+		Description: "Names the limit that binds, who holds it, whether waiting helps, and the ways out, each simulated " +
+			"from the live state. ID is that of an application, attempt, container, MapReduce job or Oozie job, or a URL " +
+			"with one. Without an ID, it says what is stuck on the cluster. It only reads.",
+		UsageText: "yarndoc why-stuck application_1700000000000_0042\n" +
+			"yarndoc why-stuck --rm http://rm1:8088 --watch\n" +
+			"yarndoc why-stuck 0000007-231114221320000-oozie-oozi-W\n" +
+			"yarndoc why-stuck --snapshot incident.json",
+		Flags: slices.Concat([]cli.Flag{
+			snapshotFlag(), confFlag(), setFlag(), formatFlag(), outputFlag(), activitiesFlag(),
+			&cli.BoolFlag{Name: "watch", Usage: "answer again and again, until Ctrl-C"},
+			&cli.DurationFlag{Name: "interval", Value: 10 * time.Second, Usage: "the `TIME` between answers with --watch (default: 10s)"},
+		}, serverFlags()),
+		Action: whyStuck,
+	}
+}
+
+func activitiesFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "activities", Usage: "have the Capacity Scheduler record its own reasons for three seconds"}
+}
+
+// question reads the optional id, and the flags that go with it.
+func question(c *cli.Context) (evidence.Question, error) {
+	q := evidence.Question{Activities: c.Bool("activities"), Pause: samplePause}
+	if c.NArg() > 1 {
+		return q, usagef(c, "%s takes one id, not %d", c.Command.Name, c.NArg())
+	}
+	if c.NArg() == 1 {
+		id, err := yarnclient.ParseID(c.Args().First())
+		if err != nil {
+			return q, err
+		}
+		q.ID = &id
+	}
+	return q, nil
+}
+
+func whyStuck(c *cli.Context) error {
+	q, err := question(c)
+	switch {
+	case err != nil:
+		return err
+	case !c.Bool("watch"):
+		return answer(c, q)
+	case c.IsSet("snapshot"):
+		return usagef(c, "a snapshot does not change, so there is nothing to --watch")
+	case c.Duration("interval") < time.Second:
+		return usagef(c, "--interval must be at least 1s, to spare the ResourceManager")
+	}
+	return watch(c, q)
+}
+
+func answer(c *cli.Context, q evidence.Question) error {
+	options, err := clusterOptions(c)
+	if err != nil {
+		return err
+	}
+	e, err := gather(c, q)
+	if err != nil {
+		return err
+	}
+	if q.ID == nil {
+		q.ID = e.Asked
+	}
+	a, err := stuck.Judge(c.Context, e, q.ID, options.Set...)
+	if err != nil {
+		return err
+	}
+	if c.Bool("watch") && report.Colorful(c.App.Writer) {
+		fmt.Fprint(c.App.Writer, "\x1b[H\x1b[2J")
+	}
+	if err := emit(c, a.Report(), a.Verdict == stuck.Stuck || a.Verdict == stuck.Failed); err != nil || a.Verdict != stuck.Unknown {
+		return err
+	}
+	return errUndecided
+}
+
+// watch ends with the exit code of its last answer. Only a first round that
+// fails ends it early: later, a ResourceManager may just be failing over.
+func watch(c *cli.Context, q evidence.Question) error {
+	var last error
+	for round := 0; ; round++ {
+		err := answer(c, q)
+		switch answered := err == nil || errors.Is(err, errWrong) || errors.Is(err, errUndecided); {
+		case answered:
+			last = err
+		case round == 0:
+			return err
+		case c.Context.Err() == nil:
+			fmt.Fprintln(c.App.ErrWriter, "yarndoc:", report.Clean(report.Mask(err.Error())))
+		}
+		select {
+		case <-c.Context.Done():
+			return last
+		case <-time.After(c.Duration("interval")):
+		}
+		if _, err := fmt.Fprintln(c.App.Writer); err != nil {
+			return last
+		}
+	}
+}

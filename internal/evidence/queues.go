@@ -1,0 +1,27 @@
+package evidence
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// QueueIndex has the queues by path and, as Capacity's applications may name
+// them, leaves by their own name.
+type QueueIndex map[string]*yarnclient.Queue
+
+// QueueIndex indexes the queues.
+func (e *Evidence) QueueIndex() QueueIndex {
+	index := QueueIndex{}
+	for i := range e.Scheduler.Queues {
+		q := &e.Scheduler.Queues[i]
+		if index[q.Path] = q; q.Leaf && q.Capacity != nil {
+			index[q.Path[strings.LastIndex(q.Path, ".")+1:]] = q
+		}
+	}
+	return index
+}
+
+// Find returns the queue that an application names, or nil.
+func (x QueueIndex) Find(name string) *yarnclient.Queue { return cmp.Or(x[name], x["root."+name]) }

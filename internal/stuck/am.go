@@ -1,0 +1,137 @@
+package stuck
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// failures counts the attempts that ended by the AM's own fault, as far as the
+// evidence tells: a lost node or preemption is not its fault.
+func (j *judge) failures(a *evidence.App) int {
+	failed := -a.AMsPreempted
+	for _, attempt := range a.Attempts[:max(len(a.Attempts)-1, 0)] {
+		nodeGone := slices.ContainsFunc(j.Nodes, func(n yarnclient.Node) bool { return n.ID == attempt.Node && n.State != "RUNNING" })
+		if !nodeGone {
+			failed++
+		}
+	}
+	return max(failed, 0)
+}
+
+// amTrouble is for an application that is ACCEPTED although room is not its problem.
+func (j *judge) amTrouble(a *evidence.App) *cause {
+	failed := j.failures(a)
+	switch {
+	case a.State != "ACCEPTED":
+		return nil
+	case failed > 1:
+		return newCause(Stuck, j.failedAttempts(a)...)
+	case a.Unmanaged:
+		return newCause(Waiting, rules.AMNotRegistered.New(finding.Origin{}, "%s's AM runs outside YARN, and has not registered", a.ID))
+	case !a.HasAM():
+		return nil
+	case failed == 1:
+		return newCause(Waiting, j.failedAttempts(a)...)
+	}
+	f := rules.AMNotRegistered.New(finding.Origin{}, "%s's AM has its container, but has not registered", a.ID)
+	f.Facts = []finding.Fact{{Label: "AM", Value: fmt.Sprintf("%d MB on %s", a.Allocated.MemoryMB, a.AMHost)}}
+	verdict := Waiting
+	if age := a.Started + a.Elapsed - max(a.Launched, a.Started); age < patienceMillis {
+		verdict, f.Severity = Progressing, finding.Info
+		f.Notes = []string{"It has only just been placed, and starting takes some seconds."}
+	} else {
+		f.Notes = []string{"No scheduling limit holds it. It is fetching its files, cannot reach the ResourceManager's scheduler port, " +
+			"or hangs before it registers. If it stays silent, the ResourceManager fails the attempt, after ten minutes by default."}
+		f.Fixes = []finding.Fix{{Summary: "Read the AM's log", Commands: []string{logsCommand(a, len(a.Attempts)-1)}}}
+	}
+	return newCause(verdict, f)
+}
+
+func (j *judge) failedAttempts(a *evidence.App) []finding.Finding {
+	failed := j.failures(a)
+	if failed == 0 {
+		return nil
+	}
+	f := rules.AMFailing.New(finding.Origin{}, "%s's AM has failed %s, and is on attempt %d", a.ID, words.Count(failed, "time"), len(a.Attempts))
+	if failed == 1 {
+		f.Severity = finding.Warning
+	}
+	for _, attempt := range a.Attempts[max(len(a.Attempts)-4, 0) : len(a.Attempts)-1] {
+		f.Facts = append(f.Facts, finding.Fact{Label: fmt.Sprint("attempt ", attempt.Number), Value: "ended on " + attempt.Node})
+	}
+	if said := firstLine(a.Diagnostics); said != "" && !strings.Contains(said, "waiting for") {
+		f.Facts = append(f.Facts, finding.Fact{Label: "diagnostics", Value: said, Origin: fromServer})
+	}
+	f.Fixes = []finding.Fix{{Summary: "Read the log of the attempt that failed", Commands: []string{logsCommand(a, len(a.Attempts)-2)}}}
+	return slices.Concat(memoryKill(a), []finding.Finding{f})
+}
+
+func logsCommand(a *evidence.App, attempt int) string {
+	args := []string{"yarn", "logs", "-applicationId", a.ID}
+	if attempt >= 0 && a.Attempts[attempt].Container != "" {
+		args = append(args, "-containerId", a.Attempts[attempt].Container, "-nodeAddress", a.Attempts[attempt].Node)
+	}
+	return words.Command(args...)
+}
+
+// blacklist has the hosts that the application's next container may not use.
+func blacklist(a *evidence.App) []string {
+	if len(a.Attempts) == 0 {
+		return nil
+	}
+	if last := a.Attempts[len(a.Attempts)-1]; !a.HasAM() {
+		return slices.Concat(last.AMBlacklist, last.Blacklist)
+	}
+	return a.Attempts[len(a.Attempts)-1].Blacklist
+}
+
+// shunned is for a request whose own choice of nodes leaves it no room.
+func (j *judge) shunned(a *evidence.App) *cause {
+	ask, banned := a.Ask(), blacklist(a)
+	if len(banned) == 0 && len(ask.Only) == 0 {
+		return nil
+	}
+	names := func(list []string, n *yarnclient.Node) bool {
+		return slices.Contains(list, n.Host) || slices.Contains(list, n.ID) || slices.Contains(list, n.Rack)
+	}
+	allowed, withRoom := 0, 0
+	for _, n := range j.model.Nodes {
+		if n.Label != ask.Label || ask.Size.MemoryMB > n.Total.MemoryMB {
+			continue
+		}
+		hasRoom := ask.Size.MemoryMB <= n.Total.MemoryMB-n.Used.MemoryMB
+		switch usable := !names(banned, n) && (len(ask.Only) == 0 || names(ask.Only, n)); {
+		case usable && hasRoom:
+			return nil
+		case usable:
+			allowed++
+		case hasRoom:
+			withRoom++
+		}
+	}
+	f := rules.BlacklistedNodes.New(finding.Origin{}, "%s has blacklisted every node with room for its %d MB", a.ID, ask.Size.MemoryMB)
+	f.Facts = []finding.Fact{{Label: "blacklisted", Value: words.Some(banned, 5)}}
+	if len(ask.Only) > 0 {
+		f = rules.StrictLocality.New(finding.Origin{}, "%s asks for %d MB only on nodes that have no room for it", a.ID, ask.Size.MemoryMB)
+		f.Facts = []finding.Fact{{Label: "only on", Value: words.Some(ask.Only, 5)}}
+	}
+	f.Facts = append(f.Facts,
+		finding.Fact{Label: "ruled out", Value: words.Count(withRoom, "node") + " with room"},
+		finding.Fact{Label: "left to it", Value: words.Count(allowed, "node") + " large enough, none with room"})
+	if allowed > 0 {
+		f.Severity = finding.Warning
+		return newCause(Waiting, f)
+	}
+	f.Fixes = []finding.Fix{{
+		Summary:  "Mend what made it avoid or need those nodes, and submit it again: the choice is the application's own",
+		Commands: []string{words.Command("yarn", "application", "-kill", a.ID)},
+	}}
+	return newCause(Stuck, f)
+}

@@ -1,0 +1,137 @@
+package stuck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/sim"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+const shownHolders = 4
+
+// holderFacts lists who uses a limit up, those with the most of it first.
+func (j *judge) holderFacts(ids []string, wait *sim.Wait) []finding.Fact {
+	var apps []*evidence.App
+	for _, id := range ids {
+		if a := j.App(id); a != nil {
+			apps = append(apps, a)
+		}
+	}
+	holds := func(a *evidence.App) int64 {
+		if wait.Limit == finding.AMLimit || !a.HasAM() {
+			return j.now.app(a.ID).AM.MemoryMB
+		}
+		return a.Allocated.MemoryMB
+	}
+	slices.SortStableFunc(apps, func(a, b *evidence.App) int { return cmp.Compare(holds(b), holds(a)) })
+	var facts []finding.Fact
+	for i, a := range apps {
+		f := finding.Fact{Label: "held by", Value: fmt.Sprintf("%s, %d MB: %s", a.ID, holds(a), j.title(a))}
+		if i == shownHolders && len(apps) > i+1 {
+			return append(facts, finding.Fact{Label: f.Label, Value: fmt.Sprintf("%d more", len(apps)-i)})
+		}
+		facts = append(facts, f)
+	}
+	return facts
+}
+
+// title says in a few words what an application is.
+func (j *judge) title(a *evidence.App) string {
+	switch l := j.families.Of[a.ID]; {
+	case l == nil || l.Node == "":
+		return fmt.Sprintf("%s's %s", a.User, shorten(a.Name, 40))
+	case l.App == a:
+		return "launcher of " + l.Node
+	default:
+		return "job of " + l.Node
+	}
+}
+
+var outlook = map[Verdict]string{
+	Stuck:       " Waiting will not help.",
+	Waiting:     " It will go on once what it waits for is there.",
+	Progressing: " Nothing in YARN stops it.",
+}
+
+func (j *judge) summary(id yarnclient.ID, v Verdict) string {
+	a := j.App(id.Value)
+	if a == nil {
+		what := id.Value
+		if w := j.Oozie.Workflows[id.Value]; w != nil {
+			what = fmt.Sprintf("%s (%s) is %s in Oozie, and", id.Value, w.Name, w.Status)
+		}
+		return fmt.Sprintf("%s %s has %s in YARN.%s", id.Kind, what, words.Count(len(j.Concerned(id, j.families)), "application"), outlook[v])
+	}
+	if a.Ended() {
+		return fmt.Sprintf("%s (%s) ended as %s at %s.", a.ID, j.title(a), cmp.Or(a.FinalStatus, a.State), timestamp(a.Finished))
+	}
+	text := fmt.Sprintf("%s (%s) is %s in %s, %s after it was submitted.", a.ID, j.title(a), a.State, a.Queue, span(a.Elapsed))
+	if jobs := j.awaited(a); len(jobs) > 0 {
+		text += fmt.Sprintf(" It waits for its job %s.", words.Some(idsOf(jobs), 2))
+	} else if v == Progressing && a.State == "RUNNING" && a.Ask() == nil {
+		return text + fmt.Sprintf(" It holds %s and asks for no more: if it is slow, the cause is in the job.", words.Count(a.Containers, "container"))
+	}
+	return text + outlook[v]
+}
+
+func (j *judge) clusterSummary(a *Answer) string {
+	count := map[Verdict]int{}
+	for _, row := range a.Apps {
+		count[row.Verdict]++
+	}
+	text := fmt.Sprintf("of %s, %d stuck and %d waiting", words.Count(len(j.Apps), "application"), count[Stuck], count[Waiting])
+	if count[Unknown] > 0 {
+		text += fmt.Sprintf(", and %d unexplained", count[Unknown])
+	}
+	return fmt.Sprintf("%s. %s in service, with %d of %d MB in use.", text, words.Count(j.inService(), "node"), j.Metrics.Allocated.MemoryMB, j.Metrics.Total.MemoryMB)
+}
+
+func timestamp(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339) }
+
+func span(millis int64) string {
+	switch seconds := millis / 1000; {
+	case seconds < 120:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 7200:
+		return fmt.Sprintf("%d min", seconds/60)
+	default:
+		return fmt.Sprintf("%.1f h", float64(seconds)/3600)
+	}
+}
+
+func shorten(s string, most int) string {
+	if utf8.RuneCountInString(s) <= most {
+		return s
+	}
+	return fmt.Sprintf("%.*s…", most-1, s)
+}
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
+	return shorten(strings.TrimSpace(line), 400)
+}
+
+// gist is the start of a message, without its stack frames.
+func gist(s string) string {
+	var kept []string
+	for line := range strings.Lines(s) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "at ") && len(kept) < 4 {
+			kept = append(kept, line)
+		}
+	}
+	return shorten(strings.Join(kept, " "), 400)
+}
+
+func lowerFirst(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToLower(first)) + s[size:]
+}

@@ -1,0 +1,152 @@
+package stuck
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/live"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+const (
+	ruleUnhealthy = "unhealthy-node"
+	shownReports  = 3
+)
+
+// ailment is a kind of health report.
+type ailment struct {
+	signs        []string
+	name, remedy string
+}
+
+// ailments are tried in order. The last matches anything.
+var ailments = []ailment{
+	{[]string{"have errors", "not writable", "Cannot create", "not readable", "Read-only"},
+		"a directory that cannot be written",
+		"Mend the disk, or the directory's owner and mode; freeing space will not help"},
+	{[]string{"usable space", "used space above", "free space below"},
+		"a full disk",
+		"Free space on those disks, or raise yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage and restart the NodeManagers"},
+	{[]string{"-dirs are bad", "-dirs turned bad"},
+		"a disk that is full or cannot be written (this Hadoop does not say which)",
+		"Run df on those directories: above the disk checker's limit, 90% by default, free space; below it, mend the disk or its permissions"},
+	{[]string{"script timed out"}, "a health script that timed out", "Find what the node's health script hangs on"},
+	{[]string{""}, "the health script's complaint", "Mend what the node's health script reports"},
+}
+
+func ailmentOf(report string) ailment {
+	return ailments[slices.IndexFunc(ailments, func(a ailment) bool {
+		return slices.ContainsFunc(a.signs, func(sign string) bool { return strings.Contains(report, sign) })
+	})]
+}
+
+func (j *judge) unhealthy() []yarnclient.Node {
+	return slices.DeleteFunc(slices.Clone(j.Nodes), func(n yarnclient.Node) bool { return n.State != "UNHEALTHY" })
+}
+
+func (j *judge) inService() int {
+	n := 0
+	for i := range j.Nodes {
+		if live.InService(&j.Nodes[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// unhealthyFinding groups the nodes by their reports, the commonest first.
+func (j *judge) unhealthyFinding(severity finding.Severity, effect string) finding.Finding {
+	sick, byReport := j.unhealthy(), map[string][]string{}
+	for _, n := range sick {
+		report := strings.Trim(strings.Join(strings.Fields(n.Health), " "), "; ")
+		byReport[report] = append(byReport[report], n.ID)
+	}
+	reports := slices.SortedFunc(maps.Keys(byReport), func(a, b string) int {
+		return cmp.Or(len(byReport[b])-len(byReport[a]), strings.Compare(a, b))
+	})
+	verb := "are"
+	if len(sick) == 1 {
+		verb = "is"
+	}
+	f := finding.New(ruleUnhealthy, severity, finding.Origin{}, "%d of %s %s unhealthy with %s%s",
+		len(sick), words.Count(len(sick)+j.inService(), "node"), verb, ailmentOf(reports[0]).name, effect)
+	for _, report := range reports[:min(len(reports), shownReports)] {
+		f.Facts = append(f.Facts, finding.Fact{Label: words.Some(byReport[report], 1), Value: shorten(report, 300)})
+		if fix := ailmentOf(report).remedy; !slices.ContainsFunc(f.Fixes, func(x finding.Fix) bool { return x.Summary == fix }) {
+			f.Fixes = append(f.Fixes, finding.Fix{Summary: fix})
+		}
+	}
+	if more := len(reports) - shownReports; more > 0 {
+		f.Notes = append(f.Notes, fmt.Sprintf("There are %d other reports.", more))
+	}
+	return f
+}
+
+// noNodes comes before any limit, as with no node every limit is 0.
+func (j *judge) noNodes(*evidence.App) *cause {
+	if j.Lacks(evidence.PartNodes) || j.inService() > 0 {
+		return nil
+	}
+	states := map[string]int{}
+	for _, n := range j.Nodes {
+		states[n.State]++
+	}
+	f := finding.New(string(finding.NoActiveNodes), finding.Error, finding.Origin{}, "no node is in service, so nothing can start")
+	for _, state := range slices.Sorted(maps.Keys(states)) {
+		f.Facts = append(f.Facts, finding.Fact{Label: state, Value: words.Count(states[state], "node")})
+	}
+	f.Notes = []string{"An AM limit of 0 in an application's diagnostics is a symptom of this."}
+	if states["UNHEALTHY"] > 0 {
+		return newCause(Stuck, j.unhealthyFinding(finding.Error, ", and no other is in service"), f)
+	}
+	fix := "Start the NodeManagers; if they run, their logs say why they cannot register"
+	if len(j.Nodes) == 0 {
+		f.Facts = []finding.Fact{{Label: "nodes", Value: "none has registered"}}
+		fix += " (often yarn.resourcemanager.hostname, or a node smaller than the minimum allocation)"
+	}
+	f.Fixes = []finding.Fix{{Summary: fix}}
+	return newCause(Stuck, f)
+}
+
+// healed is the cluster with its unhealthy nodes back. Most versions show no
+// size for those, so each is taken to be as yarn-site says or like its peers.
+func (j *judge) healed() (c *cluster.Cluster, guessed bool) {
+	nodes, counts := slices.Clone(j.model.Cluster.Nodes()), map[cluster.Resource]int{}
+	var usual cluster.Resource
+	for _, n := range j.model.Nodes {
+		if counts[n.Total]++; counts[n.Total] > counts[usual] {
+			usual = n.Total
+		}
+	}
+	for _, n := range j.unhealthy() {
+		guessed = guessed || n.Total.MemoryMB == 0
+		nodes = append(nodes, cluster.NodeGroup{Count: 1, Size: cmp.Or(n.Total, usual), Label: n.Label})
+	}
+	return j.model.Cluster.WithNodes(nodes), guessed
+}
+
+// clusterCauses are what triage reports although no application waits for it.
+func (j *judge) clusterCauses(known []*cause) []*cause {
+	named := func(rule string) bool {
+		return slices.ContainsFunc(known, func(c *cause) bool {
+			return slices.ContainsFunc(c.findings, func(f finding.Finding) bool { return f.Rule == rule })
+		})
+	}
+	var causes []*cause
+	if c := j.noNodes(nil); c != nil && !named(string(finding.NoActiveNodes)) {
+		causes = append(causes, c)
+	} else if c == nil && len(j.unhealthy()) > 0 && !named(ruleUnhealthy) {
+		causes = append(causes, newCause(Progressing, j.unhealthyFinding(finding.Warning, "")))
+	}
+	if j.Lacks(evidence.PartApps) {
+		causes = append(causes, j.undecided(nil, "the applications could not all be listed"))
+	}
+	return causes
+}
