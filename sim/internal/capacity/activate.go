@@ -1,5 +1,11 @@
 package capacity
 
+import (
+	"math"
+
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+)
+
 // amLimits is what a leaf's last round of activation tested AMs against on one
 // partition. Nothing is tested between rounds, so this is what holds one back.
 type amLimits struct {
@@ -29,12 +35,13 @@ func (s *scheduler) amGuarantee(sh *share) resource {
 
 // queueAMLimit grows with the room that the leaf last saw.
 func (s *scheduler) queueAMLimit(sh *share) (base, limit resource) {
+	seen := s.seenLimit(sh.queue)
 	switch base = s.amGuarantee(sh); {
 	case sh.part.index > 0:
 	case !s.wholeAMBase:
-		base = s.calc.Max(s.world.Total, sh.limit, base)
-	case s.calc.Fits(base, sh.limit):
-		base = sh.limit
+		base = s.calc.Max(s.world.Total, seen, base)
+	case s.calc.Fits(base, seen):
+		base = seen
 	}
 	return base, s.calc.ScaleUp(base, sh.amPercent(), s.step)
 }
@@ -108,10 +115,14 @@ func (s *scheduler) activate(leaf *queue) {
 
 // admit makes a pending application active. Its AM is charged before it has a container.
 func (s *scheduler) admit(a *app) {
-	a.stage = active
+	a.stage, a.leaf.dormant = active, false
 	a.user.pending--
 	a.user.active++
 	s.chargeAM(a, a.AMSize)
+	if s.unrankedLast && a.leaf.Ordering.V == capacityconf.SizeBasedFair {
+		// Hadoop's rank is 0/0, which leaves the order to the ids; this one's is the newest.
+		a.rank = math.Inf(1)
+	}
 	order := s.order(a.leaf)
 	if a.leaf.active = insert(a.leaf.active, a, order); a.wants {
 		a.line.asking = insert(a.line.asking, a, order)

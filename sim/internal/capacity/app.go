@@ -94,6 +94,7 @@ func (s *scheduler) RemoveAttempt(application *yarn.App) {
 	}
 	s.recountUsers(leaf)
 	s.version++
+	leaf.dormant = false
 	switch a.stage = absent; was {
 	case held:
 		leaf.held, s.held = without(leaf.held, a), without(s.held, a)
@@ -117,6 +118,7 @@ func (s *scheduler) RemoveAttempt(application *yarn.App) {
 func (s *scheduler) Asked(application *yarn.App, ask *yarn.Ask, before yarn.Ask) {
 	a := stateOf(application)
 	s.version++
+	a.leaf.dormant = false
 	if before.Count == 0 && ask.Count > 0 && (!s.commits || a.user.active > 0) {
 		s.countAsActive(a, true)
 	}

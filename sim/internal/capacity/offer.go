@@ -29,10 +29,10 @@ type probe struct {
 type result uint8
 
 const (
-	passed   result = iota // the next in line may have it
-	noRoom                 // the leaf's turn is over, and its room is withheld from other queues
-	placed                 // it was allocated or reserved
-	refused                // the final check failed, which ends the heartbeat
+	passed  result = iota // the next in line may have it
+	noRoom                // the leaf's turn is over, and its room is withheld from other queues
+	placed                // it was allocated or reserved
+	refused               // the final check failed, which ends the heartbeat
 )
 
 // offerTo gives a queue its turn within a limit. With noRoom it also returns
@@ -60,15 +60,33 @@ func (s *scheduler) offerTo(sh *share, limit resource, o *offer) (result, resour
 	}
 	limit = s.parentLimit(sh, limit)
 	outcome, withheld := passed, resource{}
+	spare := limit.Sub(sh.used)
 	for _, child := range children {
-		switch r, room := s.offerTo(child, s.childLimit(child, limit.Sub(withheld)), o); {
+		// Most leaves of a busy cluster can be passed over without a walk.
+		if child.dormant && o.probe == nil && s.calc.Fits(s.step, spare) {
+			child.limit, child.rough = spare.Add(child.used), true
+			continue
+		}
+		if !s.calc.AnyAboveZero(spare) && !o.borrowed && child.cannotSwap() {
+			continue
+		}
+		switch r, room := s.offerTo(child, s.cut(child, spare.Add(child.used)), o); {
 		case r >= placed:
 			return r, resource{}
 		case r == noRoom && s.commits:
-			outcome, withheld = noRoom, withheld.Add(s.calc.Max(s.world.Total, room, resource{}))
+			room = s.calc.Max(s.world.Total, room, resource{})
+			outcome, withheld, spare = noRoom, withheld.Add(room), spare.Sub(room)
 		}
 	}
 	return outcome, withheld
+}
+
+// cannotSwap reports whether a queue that is at its limit is sure to do nothing with an offer.
+func (q *queue) cannotSwap() bool {
+	if len(q.children) > 0 {
+		return q.shares[0].reserved.MemoryMB == 0
+	}
+	return len(q.unranked) == 0 && (len(q.active) == 0 || q.active[0].reserved.MemoryMB == 0)
 }
 
 func (s *scheduler) currentLimit(sh *share, limit resource, o *offer) resource {
@@ -94,7 +112,7 @@ func (s *scheduler) seeLimit(leaf *queue, limit resource, o *offer) {
 		return
 	}
 	before := leaf.limit
-	if s.noteLimit(leaf, limit); leaf.limit != before && len(s.partitions) > 1 {
+	if s.noteLimit(leaf, limit); len(s.partitions) > 1 && leaf.limit != before {
 		// Another partition's next heartbeat may change it back.
 		for _, p := range s.partitions {
 			if p != o.part {
@@ -111,7 +129,8 @@ func (s *scheduler) offerToLeaf(sh, asks *share, limit resource, o *offer) (resu
 	}
 	asking, current := asks.asking, s.currentLimit(sh, limit, o)
 	room := current.Sub(sh.used)
-	if s.compare(sh.used, current) >= 0 {
+	full := s.compare(sh.used, current) >= 0
+	if full {
 		// A full leaf goes on only while each application in turn could swap a reservation.
 		end := slices.IndexFunc(sh.active, func(a *app) bool { return !s.belowLimit(sh, current, a.reserved) })
 		if end == 0 {
@@ -124,16 +143,19 @@ func (s *scheduler) offerToLeaf(sh, asks *share, limit resource, o *offer) (resu
 	if len(sh.active) > 0 {
 		s.seeLimit(sh.queue, limit, o)
 	}
+	dormant := !full && len(sh.active) > 0 && len(s.partitions) == 1 && o.probe == nil
 	for _, a := range asking {
 		excess, ok := s.userRoom(sh, a, s.step, o.borrowed)
 		if !ok {
 			continue
 		}
+		dormant = false
 		if r := s.offerToApp(sh, a, room, excess, o); r != passed {
 			o.probe.note(a)
 			return r, room
 		}
 	}
+	sh.dormant = dormant
 	return passed, resource{}
 }
 
@@ -287,4 +309,3 @@ func (s *scheduler) accepts(leaf *share, a *app, size resource, swapped *yarn.Co
 	}
 	return true
 }
-

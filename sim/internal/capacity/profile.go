@@ -29,6 +29,7 @@ type profile struct {
 	fitsNode          bool // a request must fit a node's total in each resource
 	reservedEndsBeat  bool // serving a reservation ends the heartbeat
 	fairByAttempt     bool // fair ordering breaks ties by the attempt's start
+	unrankedLast      bool // with size-based weights, an application with no demand yet has no rank
 	namedByPath       bool // queues are known by their paths
 	dividedAbsolute   bool // an absolute queue's share of the cluster is derived by dividing
 
@@ -53,10 +54,12 @@ var releases = []struct {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.queueMaxValidates = true, true, true, true
 	}},
 	// 2.10.2 came out after 3.1.3, and has fixes that the latter lacks.
-	{cluster.Version{Major: 3, Minor: 0}, func(p *profile) { p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom = false, false, false }},
+	{cluster.Version{Major: 3, Minor: 0}, func(p *profile) {
+		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.unrankedLast = false, false, false, true
+	}},
 	{cluster.Version{Major: 3, Minor: 1}, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
 	{cluster.Version{Major: 3, Minor: 3}, func(p *profile) {
-		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute = true, true, true, false
+		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute, p.unrankedLast = true, true, true, false, false
 		p.queueMaxRounds, p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true, true
 	}},
 	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights = true }},

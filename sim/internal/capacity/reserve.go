@@ -111,25 +111,35 @@ func (s *scheduler) mayClaimMore(a *app, ask *yarn.Ask, n *yarn.Node) (yes bool,
 	if excess < 0 {
 		return true, 0
 	}
-	renewals := claim.reserved * (s.world.Now - claim.second)
-	for _, c := range a.Reservations {
-		if c.Priority == ask.Priority && c.Node.Index < n.Index {
-			renewals++
-		}
-		if c.Priority == ask.Priority && c.Node.Index <= claim.node {
-			renewals--
-		}
-	}
 	most := a.leaf.allocation.Max.Resource()
 	rate := 1 - min(s.calc.Ratio(ask.Size, most), s.calc.Ratio(most.Sub(s.step), most))
-	rounds := float32(renewals) / float32(claim.reserved)
-	if int(rounds*rate) > excess {
-		return true, 0
-	}
 	if rate <= 0 {
 		return false, yarn.Never
 	}
-	return false, max(int(float32(excess+1)/rate-rounds)-1, 0)
+	// Each reservation has been renewed once a second, give or take one.
+	seconds := s.world.Now - claim.second
+	if wait = int(float32(excess+1)/rate) - seconds - 2; wait > 0 {
+		return false, wait
+	}
+	renewals, later := claim.reserved*seconds, 0
+	for _, c := range a.Reservations {
+		if c.Priority != ask.Priority {
+			continue
+		}
+		if c.Node.Index <= claim.node {
+			renewals--
+		}
+		if c.Node.Index < n.Index {
+			renewals++
+		} else {
+			later++
+		}
+	}
+	starved := func(renewals int) bool { return int(float32(renewals)/float32(claim.reserved)*rate) > excess }
+	if !starved(renewals + later) {
+		return false, 1
+	}
+	return starved(renewals), 0
 }
 
 // toSwap finds a reservation that frees at least this much, or nil.

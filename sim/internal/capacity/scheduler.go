@@ -62,7 +62,12 @@ func (c *config) New(w *yarn.World) yarn.Scheduler {
 // compare and min weigh resources by their shares of the whole cluster.
 func (s *scheduler) compare(a, b resource) int { return s.calc.Compare(s.world.Total, a, b) }
 
-func (s *scheduler) min(a, b resource) resource { return s.calc.Min(s.world.Total, a, b) }
+func (s *scheduler) min(a, b resource) resource {
+	if s.compare(a, b) <= 0 {
+		return a
+	}
+	return b
+}
 
 func (s *scheduler) NodeAdded(n *yarn.Node) {
 	p := s.partitionOf[n.Index]

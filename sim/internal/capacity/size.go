@@ -189,7 +189,10 @@ func (s *scheduler) parentLimit(parent *share, limit resource) resource {
 
 // childLimit is what a queue could use if it took all that its siblings leave.
 func (s *scheduler) childLimit(child *share, parentLimit resource) resource {
-	limit := parentLimit.Sub(child.up.used).Add(child.used)
+	return s.cut(child, parentLimit.Sub(child.up.used).Add(child.used))
+}
+
+func (s *scheduler) cut(child *share, limit resource) resource {
 	if !s.weights {
 		limit = s.min(limit, child.ceiling)
 	}
@@ -197,5 +200,12 @@ func (s *scheduler) childLimit(child *share, parentLimit resource) resource {
 }
 
 func (s *scheduler) noteLimit(leaf *queue, limit resource) {
-	leaf.limit = s.min(leaf.shares[0].ceiling, limit)
+	leaf.limit, leaf.rough = s.min(leaf.shares[0].ceiling, limit), false
+}
+
+func (s *scheduler) seenLimit(leaf *queue) resource {
+	if leaf.rough {
+		s.noteLimit(leaf, s.cut(leaf.shares[0], leaf.limit))
+	}
+	return leaf.limit
 }

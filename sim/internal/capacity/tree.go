@@ -41,8 +41,13 @@ type queue struct {
 	unranked []*app
 	// smallestAM is no more than any pending AM.
 	smallestAM resource
-	// limit is the leaf's room as the scheduler last saw it.
+	// limit is the leaf's room as the scheduler last saw it. While rough, it is
+	// yet to be cut to the maximum and rounded: read it with seenLimit.
 	limit resource
+	rough bool
+	// dormant is true once an offer has found every request over its user's
+	// limit, until something changes in the leaf.
+	dormant bool
 	users
 }
 
@@ -92,6 +97,7 @@ func (s *scheduler) partition(label string) *partition {
 	s.partitions = append(s.partitions, p)
 	for _, q := range s.queues {
 		q.addShare(p)
+		q.dormant = false
 	}
 	p.root = s.queues[0].shares[p.index]
 	s.sizePartition(p)

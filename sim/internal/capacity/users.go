@@ -92,6 +92,7 @@ func (s *scheduler) usersChanged(leaf *queue) {
 		leaf.changedAt = s.world.Now
 	}
 	leaf.usersVersion++
+	leaf.dormant = false
 }
 
 // countUsers is the side effect of working out a user limit.
@@ -236,7 +237,7 @@ func (s *scheduler) Headroom(application *yarn.App) resource {
 		return resource{}
 	}
 	sh := a.line
-	limit := sh.limit
+	limit := s.seenLimit(a.leaf)
 	if sh.part.index > 0 {
 		limit = sh.maximum
 	}
