@@ -133,9 +133,20 @@ func (v *survey) result(ctx context.Context) (*Result, error) {
 			f.Severity = severity
 		}
 		v.base.annotate(f, v.Base)
+		v.credit(f.Facts)
 	}
 	check.Sort(r.Findings)
 	return &r, ctx.Err()
+}
+
+// credit names .yarndoc.yaml for the values that it gave in place of a flag.
+func (s *setup) credit(facts []finding.Fact) {
+	given := map[string]bool{"--runs": s.Runs > 0, "-D": len(s.Properties) > 0}
+	for i, fact := range facts {
+		if byFlag, ok := given[fact.Origin.Note]; ok && !byFlag && s.Config != "" {
+			facts[i].Origin = finding.Origin{Source: finding.FromFile, File: s.Config}
+		}
+	}
 }
 
 // ignores reports whether .yarndoc.yaml silences a finding.

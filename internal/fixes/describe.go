@@ -108,7 +108,7 @@ func (s *search) edits(t trial) string {
 			pairs = append(pairs, key+"="+t.overlay[key])
 		}
 		text := fmt.Sprintf("set %s in the <configuration> of %s", words.List(pairs), s.Actions)
-		if oozie := s.Model.Cluster.Oozie(); !oozie.Known {
+		if oozie := s.Model.Cluster.Oozie(); !oozie.Known && !s.OozieSettled {
 			text += fmt.Sprintf(" (as Oozie %d spells it)", oozie.Major)
 		}
 		parts = append(parts, text)

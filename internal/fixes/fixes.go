@@ -31,6 +31,8 @@ type Case struct {
 	// Actions says where an overlay goes, such as "each action of a/workflow.xml".
 	// The default is "each action".
 	Actions string
+	// OozieSettled is true if the line of Oozie is certain, even if its release is not.
+	OozieSettled bool
 	// HeapsFit reports whether, with this overlay, each launcher's heap is less
 	// than it asks of YARN. If it is nil, a smaller launcher always gets a heap.
 	HeapsFit func(c *cluster.Cluster, overlay map[string]string) bool

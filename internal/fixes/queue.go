@@ -2,6 +2,7 @@ package fixes
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -80,28 +81,36 @@ func (s *search) newName() string {
 func (s *search) wanted() int { return max(s.safe, 1) }
 
 // best returns the first trial that holds at any concurrency and runs enough
-// launchers at once, or else the nearest that works.
-func (s *search) best(trials func(yield func(trial) bool)) (best trial, ok bool) {
-	score := -1
+// launchers at once, or else the nearest that works. Those that run too few
+// wait until last, as a search for deadlocks costs far more than a count.
+func (s *search) best(trials iter.Seq[trial]) (best trial, ok bool) {
+	holds := func(t trial) bool {
+		if !s.works(t) {
+			return false
+		}
+		forGood := always(t)
+		if forGood || !ok {
+			best, ok = t, true
+		}
+		return forGood
+	}
+	var narrow []trial
 	for t := range trials {
-		if !t.model.Admits(t.sets...) {
-			continue
+		switch {
+		case !t.model.Admits(t.sets...):
+		case t.atOnce() < s.wanted():
+			narrow = append(narrow, t)
+		case holds(t):
+			return best, true
 		}
-		n := min(t.atOnce(), s.wanted())
-		if n+s.wanted() <= score || !s.works(t) {
-			continue
-		}
-		if always(t) {
-			n += s.wanted()
-		}
-		if n > score {
-			best, score = t, n
-		}
-		if score == 2*s.wanted() {
+	}
+	slices.SortStableFunc(narrow, func(a, b trial) int { return b.atOnce() - a.atOnce() })
+	for _, t := range narrow {
+		if holds(t) {
 			break
 		}
 	}
-	return best, score >= 0
+	return best, ok
 }
 
 func (s *search) newFairQueue() (trial, bool) {

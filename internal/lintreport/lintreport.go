@@ -71,7 +71,7 @@ func summary(p *report.Printer, r *lint.Result, o lint.Options) {
 		p.Paragraph("Not shown: %s.", words.List(hidden))
 	}
 	if r.Mended > 0 {
-		p.Paragraph("The baseline lists %s that no longer occur; --update-baseline drops them.", words.Count(r.Mended, "finding"))
+		p.Paragraph("Mended since the baseline: %d of its entries, which --update-baseline drops.", r.Mended)
 	}
 	if n := fixable(r); n > 0 {
 		p.Paragraph("--diff shows a fix for %s, and --fix makes it.", words.Count(n, "finding"))

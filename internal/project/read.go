@@ -118,7 +118,7 @@ func (r reader) environment(m yamlfile.Mapping, e Environment) Environment {
 		c.Paths = append(slices.Clip(c.Paths), r.existing(n, "conf"))
 	}
 	for _, p := range r.Pairs(m.Values["set"], "set") {
-		c.Set = append(slices.Clip(c.Set), cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value)})
+		c.Set = append(slices.Clip(c.Set), cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value), Origin: r.Origin(p.Value)})
 	}
 	if m.Has("nodes") {
 		c.Nodes = r.Nodes(m.List("nodes"))

@@ -55,7 +55,7 @@ yarn.scheduler.capacity.root.default.capacity=100
 yarn.scheduler.capacity.root.queues=default,etl
 yarn.scheduler.capacity.root.default.capacity=100
 yarn.scheduler.capacity.root.etl.capacity=0
-yarn.scheduler.capacity.root.etl.state=STOPPED`,
+yarn.scheduler.capacity.root.default.state=STOPPED`,
 	})
 
 	RestartNeeded = add(Rule{
@@ -66,10 +66,10 @@ yarn.scheduler.capacity.root.etl.state=STOPPED`,
 			"yarn-site.xml and the NodeManagers' settings, among others. A stopped queue also stays " +
 			"stopped if its `state` is only removed.",
 		Bad: `yarn.scheduler.minimum-allocation-mb=512
-# file: base/yarn-site.properties
+# file: base/yarn-site.xml
 yarn.scheduler.minimum-allocation-mb=1024`,
 		Good: `yarn.scheduler.maximum-allocation-mb=16384
-# file: base/yarn-site.properties
+# file: base/yarn-site.xml
 yarn.scheduler.maximum-allocation-mb=8192`,
 	})
 )

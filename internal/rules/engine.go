@@ -4,7 +4,7 @@ import "github.com/yarndoc/yarndoc/finding"
 
 // InvalidAllocationBounds is a minimum or maximum allocation that Hadoop refuses.
 var InvalidAllocationBounds = add(Rule{
-	ID: "invalid-allocation-bounds", Severity: finding.Error,
+	ID: "invalid-allocation-bounds", Severity: finding.Error, Lint: true,
 	Summary: "the minimum allocation is above the maximum, or is not positive",
 	Explanation: `Each scheduler checks the bounds on a container's size as it starts, and
 		stops the ResourceManager if the minimum is above the maximum. The Capacity
@@ -15,12 +15,12 @@ var InvalidAllocationBounds = add(Rule{
 
 // NodeBelowMinimum is a node that could not run the smallest container.
 var NodeBelowMinimum = add(Rule{
-	ID: "node-below-minimum-allocation", Severity: finding.Warning,
+	ID: "node-below-minimum-allocation", Severity: finding.Warning, Lint: true,
 	Summary: "nodes are smaller than the minimum allocation",
 	Explanation: `The ResourceManager tells a NodeManager to shut down if it offers less memory
 		or fewer vcores than the minimum allocation. Such nodes add nothing to the cluster.`,
-	Bad:  "yarn.nodemanager.resource.memory-mb=2048\nyarn.scheduler.minimum-allocation-mb=4096",
-	Good: "yarn.nodemanager.resource.memory-mb=8192\nyarn.scheduler.minimum-allocation-mb=1024",
+	Bad:  "# flags: --nodes 3\nyarn.nodemanager.resource.memory-mb=2048\nyarn.scheduler.minimum-allocation-mb=4096",
+	Good: "# flags: --nodes 3\nyarn.nodemanager.resource.memory-mb=8192\nyarn.scheduler.minimum-allocation-mb=1024",
 })
 
 // SchedulerStalled is a wait that no single limit accounts for.

@@ -93,18 +93,20 @@ func (p *Pass) ofVersions(as *assumptions, app *oozie.App, holds func(*View) boo
 	if len(*as) > 0 || hadoop.Known && oozieUsed.Known {
 		return
 	}
-	for _, h := range candidates(hadoop, cluster.HadoopLines()) {
+	hadoops := candidates(hadoop, cluster.HadoopLines())
+	for i, h := range hadoops {
 		m := p.Model.WithHadoop(h)
 		if m.Sim == nil && p.Model.Sim != nil {
 			continue
 		}
-		for _, o := range candidates(oozieUsed, cluster.OozieLines()) {
-			key := [2]cluster.Version{h, o}
-			if p.versions[key] == nil {
-				p.versions[key] = m.Cluster.WithVersions(cluster.Version{}, o)
-			}
-			v := newView(m, app.Plan(p.versions[key], nil))
-			if o != oozieUsed.Version && o.Compare(v.Plan.Since) < 0 || holds(v) {
+		oozies := candidates(oozieUsed, cluster.OozieLines())
+		if i > 0 && i < len(hadoops)-1 {
+			// Every Oozie is tried on the two extremes of Hadoop only.
+			oozies = oozies[:1]
+		}
+		for _, o := range oozies {
+			if o != oozieUsed.Version && o.Compare(p.planOn(app, hadoop.Version, oozieUsed.Version).Since) < 0 ||
+				holds(newView(m, p.planOn(app, h, o))) {
 				continue
 			}
 			if h == hadoop.Version {
@@ -115,6 +117,34 @@ func (p *Pass) ofVersions(as *assumptions, app *oozie.App, holds func(*View) boo
 			return
 		}
 	}
+}
+
+// ofVersionsOnce is ofVersions for cases that must come out alike if their keys are equal.
+func (p *Pass) ofVersionsOnce(key string, as *assumptions, app *oozie.App, holds func(*View) bool) {
+	if len(*as) > 0 {
+		return
+	}
+	if _, seen := p.judged[key]; !seen {
+		p.ofVersions(as, app, holds)
+		p.judged[key] = *as
+	}
+	*as = slices.Clone(p.judged[key])
+}
+
+// planKey has Hadoop's major version only: what an action asks for by default
+// changes with nothing less.
+type planKey struct {
+	app    *oozie.App
+	hadoop int
+	oozie  cluster.Version
+}
+
+func (p *Pass) planOn(app *oozie.App, hadoop, oozieVersion cluster.Version) *oozie.Plan {
+	key := planKey{app, hadoop.Major, oozieVersion}
+	if p.plans[key] == nil {
+		p.plans[key] = app.Plan(p.Model.WithHadoop(hadoop).Cluster.WithVersions(cluster.Version{}, oozieVersion), nil)
+	}
+	return p.plans[key]
 }
 
 // candidates lists the version in use, then any other that it might really be.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -27,7 +28,7 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 		if f.Severity == finding.Error {
 			p.ofHadoop(&f)
 		}
-		if f.Rule == rules.NotModelled.ID && len(p.Apps) == 0 && p.Model.Sim != nil {
+		if f.Rule == rules.NotModelled.ID && p.Model.Sim != nil && (len(p.Apps) == 0 || p.aboutDefault(f)) {
 			continue
 		}
 		p.report.Add(f)
@@ -37,6 +38,13 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 			"queues, sizes and deadlocks were not checked, as the cluster's configuration cannot be simulated"))
 	}
 })
+
+// aboutDefault reports whether a gap starts with a key that nobody set. Every
+// cluster has it, and the checks against Hadoop cover it.
+func (p *Pass) aboutDefault(gap finding.Finding) bool {
+	key, _, _ := strings.Cut(gap.Message, " ")
+	return gap.File == "" && strings.HasPrefix(key, "yarn.") && !slices.Contains(p.Cluster.Keys(key), key)
+}
 
 // ofHadoop softens an error that some supported version of Hadoop would not
 // give, unless the version is known.

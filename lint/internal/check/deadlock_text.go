@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/probe"
@@ -46,7 +47,7 @@ func describeDeadlock(m *probe.Model, at finding.Origin, fewest []sim.App, actio
 		wait = &sim.Wait{Name: "the scheduler", ForAM: true}
 	}
 	f := rules.LauncherDeadlock.New(at, "%s", headline(n, waiter, wait))
-	f.Facts = slices.Concat(wait.Facts, launcherFacts(m, fewest, actionOf))
+	f.Facts = launcherFacts(m, fewest, actionOf)
 	if waiter != nil && waiter.Parent != sim.None {
 		a := actionOf(probe.Sorted(fewest)[waiter.Entry])
 		if wait.ForAM {
@@ -55,6 +56,14 @@ func describeDeadlock(m *probe.Model, at finding.Origin, fewest []sim.App, actio
 			f.Facts = append(f.Facts, sizeFact("job task", 1, wait.Size.MemoryMB, a.Child.Task.MemoryMB))
 		}
 	}
+	// The scheduler's rows for the same amounts do not say where they are set.
+	repeats := func(theirs finding.Fact) bool {
+		return theirs.Origin == finding.Origin{} && slices.ContainsFunc(f.Facts, func(own finding.Fact) bool {
+			amount, _, _ := strings.Cut(own.Value, ",")
+			return amount == theirs.Value
+		})
+	}
+	f.Facts = append(slices.DeleteFunc(slices.Clone(wait.Facts), repeats), f.Facts...)
 	if n == 1 {
 		f.Notes = append(f.Notes, "Safe here: 0 launchers. Even one is too many.")
 	} else {

@@ -6,14 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
 // gapsShown bounds the rows of a summary.
-const gapsShown = 5
+const gapsShown = 4
 
 // What could not be resolved is summed up once: variables in one finding, and
 // files and action types in another.
@@ -34,19 +33,17 @@ var _ = register("unresolved names", func(p *Pass) {
 		if len(names) == 1 {
 			f.Message = fmt.Sprintf("%s could not be resolved in %s", names[0], words.Count(len(variables.apps), "app"))
 		}
-		for _, name := range names[:min(len(names), gapsShown)] {
-			f.Facts = append(f.Facts, finding.Fact{
-				Label: name, Value: words.Count(variables.count[name], "app"), Origin: variables.first[name].Origin,
-			})
+		f.Notes = []string{"A default stood in for each, and no error rests on one. Give values with -D name=value."}
+		if len(names) > 1 {
+			f.Notes[0] = "They are " + words.Some(names, 2*gapsShown) + ". " + f.Notes[0]
 		}
-		f.Notes = []string{"Defaults stood in for them, and no error rests on one. Give their values with -D name=value."}
 		p.report.add("", "", f)
 	}
 	if names := others.names(); len(names) > 0 {
 		f := rules.UnresolvedReference.New(others.first[names[0]].Origin, "%s in %s could not be followed, and went unchecked",
 			words.Count(len(names), "reference"), words.Count(len(others.apps), "app"))
 		for _, name := range names[:min(len(names), gapsShown)] {
-			f.Notes = append(f.Notes, fmt.Sprintf("%s: %s: %s.", others.first[name].Origin, name, others.first[name].Reason))
+			f.Notes = append(f.Notes, fmt.Sprintf("%s: %s.", name, others.first[name].Reason))
 		}
 		f.Notes = append(f.Notes, "Map an HDFS path to a folder with --hdfs-path.")
 		p.report.add("", "", f)

@@ -29,7 +29,7 @@ var _ = register("limits that a single action cannot meet", func(p *Pass) {
 		assumed := v.ofRequest(a, waiter.Parent != sim.None, wait.ForAM)
 		assumed.ofCluster(p.Cluster)
 		assumed.ofFacts(wait.Facts)
-		p.ofVersions(&assumed, v.Plan.App, func(other *View) bool {
+		p.ofVersionsOnce(fmt.Sprint(wait.Name, wait.Size, a.Type, a.Launcher.AM.MemoryMB.Key, v.Plan.Since), &assumed, v.Plan.App, func(other *View) bool {
 			same := other.action(a.ID())
 			if same == nil {
 				return false

@@ -40,7 +40,8 @@ type Pass struct {
 	report *Report
 	// refusals remembers on which versions the ResourceManager does not start.
 	refusals map[cluster.Version]bool
-	versions map[[2]cluster.Version]*cluster.Cluster
+	plans    map[planKey]*oozie.Plan
+	judged   map[string]assumptions
 }
 
 type rule struct {
@@ -61,13 +62,15 @@ func Run(ctx context.Context, t Target, report *Report) error {
 	p := &Pass{
 		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
 		refusals: map[cluster.Version]bool{},
-		versions: map[[2]cluster.Version]*cluster.Cluster{},
+		plans:    map[planKey]*oozie.Plan{}, judged: map[string]assumptions{},
 	}
 	for _, app := range t.Apps {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p.Views = append(p.Views, newView(p.Model, app.Plan(t.Cluster, nil)))
+		plan := app.Plan(t.Cluster, nil)
+		p.plans[planKey{app, t.Cluster.Hadoop().Major, t.Cluster.Oozie().Version}] = plan
+		p.Views = append(p.Views, newView(p.Model, plan))
 	}
 	for _, r := range registry {
 		r.run(p)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -113,7 +114,15 @@ func (r refused) basis(v *View) (oozie.Certainty, finding.Origin) {
 
 func (p *Pass) reportRefusal(v *View, a *oozie.Action, r refused) {
 	certainty, at := r.basis(v)
-	f := finding.New(r.Rule, finding.Error, p.placeOf(at, a), "YARN refuses the %s of %s: %s", r.what, a.Name, r.Message)
+	what := r.what
+	switch {
+	case what != "job" || !r.ofSize():
+	case a.Child.Engine.Value == oozie.Spark && !a.Child.ClientMode:
+		what = "Spark driver"
+	default:
+		what = "job's AM"
+	}
+	f := finding.New(r.Rule, finding.Error, p.placeOf(at, a), "YARN refuses the %s of %s: %s", what, a.Name, r.Message)
 	f.Facts = slices.Clone(r.Facts)
 	if memory := r.container.MemoryMB; r.ofSize() && (memory.How != "" || p.placeOf(at, a) != at) {
 		f.Facts = append(f.Facts, valueFact("asked for", memory))
@@ -141,7 +150,8 @@ func (p *Pass) reportRefusal(v *View, a *oozie.Action, r refused) {
 		assumed.add("it runs in queue %s", r.app.Queue)
 	}
 	assumed.ofFacts(r.Facts)
-	p.ofVersions(&assumed, v.Plan.App, func(other *View) bool {
+	key := fmt.Sprint(r.Message, r.what, a.Type, r.queue.Key, r.container.MemoryMB.Key, r.container.VCores.Key, v.Plan.Since)
+	p.ofVersionsOnce(key, &assumed, v.Plan.App, func(other *View) bool {
 		same := other.action(a.ID())
 		return same != nil && slices.ContainsFunc(other.refusals(same), func(x refused) bool {
 			return strings.HasPrefix(x.what, "launcher") == strings.HasPrefix(r.what, "launcher") && x.ofSize() == r.ofSize()

@@ -140,6 +140,13 @@ func (e *entry) finish(nameClusters bool) finding.Finding {
 	if nameClusters && len(e.clusters) > 0 {
 		f.Notes = append(slices.Clip(f.Notes), "Cluster: "+words.Some(e.clusters, 3)+".")
 	}
+	// The finding's own line is shown above its facts.
+	f.Facts = slices.Clone(f.Facts)
+	for i, fact := range f.Facts {
+		if f.File != "" && fact.Origin.File == f.File && fact.Origin.Line == f.Line {
+			f.Facts[i].Origin = finding.Origin{}
+		}
+	}
 	f.Fixes = slices.Clone(f.Fixes)
 	for i := range f.Fixes {
 		seen := map[finding.Edit]bool{}
