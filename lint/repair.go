@@ -11,8 +11,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/atomicfile"
+	"github.com/yarndoc/yarndoc/internal/edit"
 	"github.com/yarndoc/yarndoc/internal/tree"
-	"github.com/yarndoc/yarndoc/lint/internal/edit"
 )
 
 // Repair is the safe fixes for what lint found, made in memory.

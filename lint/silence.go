@@ -75,7 +75,7 @@ func (v *survey) checkedInFull(rule string) bool {
 		return slices.ContainsFunc(v.Clusters, func(c Cluster) bool { return c.Size.Known })
 	case rule == rules.UnknownQueue.ID:
 		return slices.ContainsFunc(v.Clusters, func(c Cluster) bool { return c.Scheduler.Known })
-	case rule == "refresh-refused", rule == "restart-needed":
+	case rule == rules.RefreshRefused.ID, rule == rules.RestartNeeded.ID:
 		return v.Base != ""
 	}
 	return true

@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/project"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/lint/internal/check"
 	"github.com/yarndoc/yarndoc/lint/internal/discover"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 	"github.com/yarndoc/yarndoc/oozie"
 )
 

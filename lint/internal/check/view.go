@@ -7,8 +7,8 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/together"
 	"github.com/yarndoc/yarndoc/internal/workload"
-	"github.com/yarndoc/yarndoc/lint/internal/together"
 	"github.com/yarndoc/yarndoc/oozie"
 	"github.com/yarndoc/yarndoc/sim"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/report"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // Entry is a cause at one place, in terms that outlast edits elsewhere.

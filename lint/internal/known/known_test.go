@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
+	"github.com/yarndoc/yarndoc/internal/files"
 )
 
 // testdata/v1.json is frozen: users' repositories hold files like it.

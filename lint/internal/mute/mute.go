@@ -10,10 +10,10 @@ import (
 	"unicode"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/internal/suggest"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // Comments are those of one file.

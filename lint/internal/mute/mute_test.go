@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
+	"github.com/yarndoc/yarndoc/internal/files"
 )
 
 func TestScope(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/source"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // field returns a property's name or value, which may be an element or an attribute.

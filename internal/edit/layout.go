@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/source"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // node is an element to add.

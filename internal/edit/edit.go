@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/source"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // splice replaces a span of a file's text. The zero value changes nothing.

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
+	"github.com/yarndoc/yarndoc/internal/files"
 )
 
 func at(line, column int) finding.Origin {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/source"
-	"github.com/yarndoc/yarndoc/lint/internal/files"
 )
 
 // inLines edits a properties file, or the scheduler's settings as Ambari shows them.
