@@ -6,8 +6,9 @@ import "github.com/yarndoc/yarndoc/finding"
 var (
 	CapacitySum = add(Rule{
 		ID:       "capacity-sum",
-		Severity: finding.Error, Lint: true,
-		Summary: "the capacities of sibling queues do not add up",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "the capacities of sibling queues do not add up",
 		Explanation: "Percentages under one parent must add up to 100, within 0.05, on the default partition " +
 			"and on each node label: three times 33.3 fails and three times 33.33 passes. Under a parent " +
 			"with no capacity they must all be 0. Absolute amounts may not exceed the parent's.\n\n" +
@@ -20,21 +21,25 @@ yarn.scheduler.capacity.root.adhoc.capacity=40`,
 
 	CapacityAboveMaximum = add(Rule{
 		ID:       "capacity-above-maximum",
-		Severity: finding.Error, Lint: true,
-		Summary: "a queue is guaranteed more than its maximum",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "a queue is guaranteed more than its maximum",
 		Explanation: "Hadoop 2.7 refuses a `capacity` above the queue's `maximum-capacity`. Up to 3.3 it refuses " +
 			"one that is larger as a share of the whole cluster. From 3.4 percentages are not compared. An " +
 			"absolute capacity may never exceed its maximum, nor that maximum the parent's.",
-		Bad: `yarn.scheduler.capacity.root.etl.capacity=60
+		Bad: `# flags: --hadoop 3.3
+yarn.scheduler.capacity.root.etl.capacity=60
 yarn.scheduler.capacity.root.etl.maximum-capacity=50`,
-		Good: `yarn.scheduler.capacity.root.etl.capacity=60
+		Good: `# flags: --hadoop 3.3
+yarn.scheduler.capacity.root.etl.capacity=60
 yarn.scheduler.capacity.root.etl.maximum-capacity=80`,
 	})
 
 	CapacityQueue = add(Rule{
 		ID:       "invalid-capacity-queue",
-		Severity: finding.Error, Lint: true,
-		Summary: "the Capacity Scheduler refuses a queue's settings",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "the Capacity Scheduler refuses a queue's settings",
 		Explanation: "The ResourceManager does not start, and a refresh fails, if root has no queues, a queue " +
 			"has no capacity (before 3.1), two leaves share a name (before 3.3), percentages, weights and " +
 			"absolute amounts are mixed, a queue runs under a stopped parent, a queue lists a node label " +
@@ -48,8 +53,9 @@ yarn.scheduler.capacity.root.adhoc.capacity=1w`,
 
 	QueueMapping = add(Rule{
 		ID:       "invalid-queue-mapping",
-		Severity: finding.Error, Lint: true,
-		Summary: "a queue mapping is malformed or leads to no leaf queue",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "a queue mapping is malformed or leads to no leaf queue",
 		Explanation: "The Capacity Scheduler checks `queue-mappings` and `mapping-rule-json` when it starts. A fixed " +
 			"target must be a leaf, or lie under a parent that creates queues. Before 3.3 queues are named " +
 			"by their short names, not by their paths.",

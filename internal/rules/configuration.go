@@ -55,7 +55,7 @@ yarn.scheduler.capacity.root.default.capacity=100
 yarn.scheduler.capacity.root.queues=default,etl
 yarn.scheduler.capacity.root.default.capacity=100
 yarn.scheduler.capacity.root.etl.capacity=0
-yarn.scheduler.capacity.root.default.state=STOPPED`,
+yarn.scheduler.capacity.root.etl.state=STOPPED`,
 	})
 
 	RestartNeeded = add(Rule{

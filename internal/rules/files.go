@@ -6,8 +6,9 @@ import "github.com/yarndoc/yarndoc/finding"
 var (
 	MalformedFile = add(Rule{
 		ID:       "malformed-file",
-		Severity: finding.Error, Lint: true,
-		Summary: "a file cannot be parsed",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "a file cannot be parsed",
 		Explanation: "Hadoop and Oozie refuse a file that is not well-formed XML, is not in the encoding " +
 			"that it declares, or includes itself. Nothing else in the file is checked, and the " +
 			"settings that it might hold count as unknown.\n\n" +
@@ -18,8 +19,9 @@ var (
 
 	UnrenderedTemplate = add(Rule{
 		ID:       "unrendered-template",
-		Severity: finding.Warning, Lint: true,
-		Summary: "a file is a template that has yet to be rendered",
+		Severity: finding.Warning,
+		Lint:     true,
+		Summary:  "a file is a template that has yet to be rendered",
 		Explanation: "ERB, Jinja, Go and `<envVar>` templates and `@name@` placeholders are filled in at " +
 			"deployment, so yarndoc cannot know what Hadoop will read. Lint the rendered files, or " +
 			"give the values with `--set`.\n\n" +
@@ -31,8 +33,9 @@ var (
 
 	UnreadConfiguration = add(Rule{
 		ID:       "unread-configuration",
-		Severity: finding.Warning, Lint: true,
-		Summary: "part of a cluster's configuration was not read",
+		Severity: finding.Warning,
+		Lint:     true,
+		Summary:  "part of a cluster's configuration was not read",
 		Explanation: "yarndoc follows an XInclude only to a file inside the folders that it was given, and " +
 			"never to a URL. It also reads none of several files in a folder that could each be the " +
 			"cluster's. The settings that these might hold count as unknown.",
@@ -42,8 +45,9 @@ var (
 
 	InvalidValue = add(Rule{
 		ID:       "invalid-value",
-		Severity: finding.Error, Lint: true,
-		Summary: "a setting has a value that Hadoop cannot parse",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "a setting has a value that Hadoop cannot parse",
 		Explanation: "A number takes no unit, percent sign or separator, and a `${}` that nothing defines " +
 			"stays in the text. The process that reads such a value fails; for a setting of the " +
 			"scheduler, the ResourceManager does not start.\n\n" +

@@ -6,8 +6,9 @@ import "github.com/yarndoc/yarndoc/finding"
 var (
 	AboveMaximum = add(Rule{
 		ID:       "request-above-maximum-allocation",
-		Severity: finding.Error, Lint: true,
-		Summary: "a container request is larger than YARN's maximum allocation",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "a container request is larger than YARN's maximum allocation",
 		Explanation: "The ResourceManager refuses a request above `yarn.scheduler.maximum-allocation-mb` " +
 			"(default 8192) or `yarn.scheduler.maximum-allocation-vcores`, above the queue's own " +
 			"maximum, or above its largest node. Vcores are checked even when the scheduler counts " +
@@ -23,8 +24,9 @@ mapreduce.reduce.memory.mb=8192`,
 
 	UnknownQueue = add(Rule{
 		ID:       "unknown-queue",
-		Severity: finding.Error, Lint: true,
-		Summary: "an application is sent to a queue that cannot take it",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "an application is sent to a queue that cannot take it",
 		Explanation: "The Capacity Scheduler rejects an application whose queue does not exist, is a parent, " +
 			"or has a short name that several queues share. Names are case-sensitive, and a queue " +
 			"exists only if its parent's `queues` lists it.\n\n" +
@@ -38,8 +40,9 @@ mapreduce.job.queuename=etl`,
 
 	QueueStopped = add(Rule{
 		ID:       "queue-stopped",
-		Severity: finding.Error, Lint: true,
-		Summary: "an application is sent to a stopped queue",
+		Severity: finding.Error,
+		Lint:     true,
+		Summary:  "an application is sent to a stopped queue",
 		Explanation: "A Capacity Scheduler queue whose `state` is STOPPED, or that lies under one, lets its " +
 			"applications finish and rejects new ones. To start it again, set the state to RUNNING " +
 			"and refresh the queues: removing the setting does not start it.",
