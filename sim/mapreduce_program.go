@@ -103,6 +103,10 @@ func (j *job) step(arrived []*yarn.Container) {
 		j.alarm = next
 		e.wake(j.master, next)
 	}
+	if j.am.Unsent() {
+		// What it sends next second, the watchers after it must see then.
+		e.world.Touch()
+	}
 	if j.am.Watching() && !j.watching {
 		j.watching, e.jobs.watchers = true, append(e.jobs.watchers, j)
 	}
@@ -123,6 +127,13 @@ func (j *job) nodeLost(n *yarn.Node) {
 
 // wakeWatchers stands in for the heartbeats of AMs whose maps wait.
 func (e *engine) wakeWatchers() {
+	if e.everyHeartbeat {
+		for _, m := range e.masters {
+			if _, ok := m.program.(*job); ok && m.registered {
+				e.wake(m, e.world.Now)
+			}
+		}
+	}
 	changes, _, _ := e.world.Activity()
 	if changes == e.jobs.seen {
 		return

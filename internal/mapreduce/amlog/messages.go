@@ -114,7 +114,9 @@ func (p *parser) rampedDown([]byte) {
 
 // shortOfRoom is no sign of a kill: the AM says it with no reducer running too.
 func (p *parser) shortOfRoom([]byte) {
-	p.fromAM = true
+	if p.fromAM = true; !p.counted {
+		p.running = 0 // the extract may lack the ends of the maps that it saw start
+	}
 	p.sign(p.at)
 }
 

@@ -61,10 +61,11 @@ func (c Case) with(key, value string) Case {
 	return c
 }
 
-// Cure is a fix that was simulated. Key and Value are empty if it is no setting.
+// Cure is a fix that was simulated.
 type Cure struct {
 	finding.Fix
-	Key, Value string
+	// Set are the job's settings that it changes.
+	Set []cluster.Change
 }
 
 // upgraded is the nearest release whose AM is free of stale requests.
@@ -78,12 +79,17 @@ func (c Case) Cures(ctx context.Context, looped *sim.MapReduceResult) []Cure {
 	// Slowstart has no say once all maps have finished for the first time.
 	if looped.MapsEnded == sim.None || looped.StallFrom < looped.MapsEnded {
 		if a := c.with(mrconf.Slowstart, "1.0").try(ctx); spared(a) {
-			cures = append(cures, cure(story.SlowstartFix(), a, mrconf.Slowstart, "1.0"))
+			cures = append(cures, cure(story.SlowstartFix(), a, cluster.Change{Key: mrconf.Slowstart, Value: "1.0"}))
 		}
 	}
 	if behaviour.TaskLimits {
-		if limit, a := c.widestLimit(ctx, looped.Reducers); a != nil {
-			cures = append(cures, cure(story.LimitFix(limit), a, mrconf.ReduceLimit, strconv.Itoa(limit)))
+		base, delay := c, []cluster.Change{}
+		if behaviour.DeductsAsks {
+			base, delay = c.with(mrconf.PreemptDelay, story.Delay), append(delay, cluster.Change{Key: mrconf.PreemptDelay, Value: story.Delay})
+		}
+		if limit, a := base.widestLimit(ctx, looped.Reducers); a != nil {
+			cures = append(cures, cure(story.LimitFix(limit, behaviour.DeductsAsks), a,
+				append(delay, cluster.Change{Key: mrconf.ReduceLimit, Value: strconv.Itoa(limit)})...))
 		}
 	}
 	if behaviour.StaleAsks && looped.Loops > 0 {
@@ -92,7 +98,7 @@ func (c Case) Cures(ctx context.Context, looped *sim.MapReduceResult) []Cure {
 		var err error
 		if newer.Sim, err = sim.New(newer.Cluster); err == nil {
 			if a := newer.try(ctx); a != nil && a.MapReduce.Loops == 0 && better(a.MapReduce, looped) {
-				cures = append(cures, cure(story.UpgradeFix(), a, "", ""))
+				cures = append(cures, cure(story.UpgradeFix(), a))
 			}
 		}
 	}
@@ -137,7 +143,7 @@ func (c Case) widestLimit(ctx context.Context, ran int) (limit int, result *sim.
 	return limit, result
 }
 
-func cure(fix finding.Fix, a *sim.AppResult, key, value string) Cure {
+func cure(fix finding.Fix, a *sim.AppResult, set ...cluster.Change) Cure {
 	r := a.MapReduce
 	fix.Checked, fix.Result = true, "no reducer is killed"
 	if r.Preempted > 0 {
@@ -149,7 +155,7 @@ func cure(fix finding.Fix, a *sim.AppResult, key, value string) Cure {
 	if a.Finish != sim.None {
 		fix.Result += "; the job ends at " + words.Seconds(a.Finish)
 	}
-	return Cure{fix, key, value}
+	return Cure{fix, set}
 }
 
 // Facts are the figures of a simulated loop.

@@ -36,10 +36,19 @@ func UpgradeFix() finding.Fix {
 	}
 }
 
-// LimitFix caps the reducers that run at once.
-func LimitFix(limit int) finding.Fix {
+// Delay is the seconds that LimitFix has an AM wait before it kills.
+const Delay = "30"
+
+// LimitFix caps the reducers that run at once. From Hadoop 2.8 that needs a
+// delay too: the AM takes all its unstarted reducers off the headroom, capped or
+// not, and so kills even with room to spare.
+func LimitFix(limit int, delay bool) finding.Fix {
+	set := fmt.Sprintf("%s=%d", mrconf.ReduceLimit, limit)
+	if delay {
+		set += " and " + mrconf.PreemptDelay + "=" + Delay
+	}
 	return finding.Fix{
-		Summary: fmt.Sprintf("Set %s=%d, which leaves room for maps", mrconf.ReduceLimit, limit),
+		Summary: "Leave room for maps: set " + set,
 		Cost:    "fewer reducers at once; no help if other jobs take the room",
 		Needs:   finding.Redeploy,
 	}
@@ -60,7 +69,7 @@ func (s *Story) Preventions() []finding.Fix {
 	}
 	// A tenth of the room, or three reducers' of a small job, is kept for maps.
 	if held := s.Worst().Reducers; held > 1 {
-		fixes = append(fixes, LimitFix(max(held-max(held/10, 3), 1)))
+		fixes = append(fixes, LimitFix(max(held-max(held/10, 3), 1), !s.StaleAsks))
 	}
 	if !s.StaleAsks {
 		fixes = append(fixes, OwnQueueFix())

@@ -192,8 +192,10 @@ func (d *drill) finding(c *cluster.Cluster, at finding.Origin, subject string, j
 		f.Notes = append(f.Notes, "This assumes that the cluster is larger than the queue (give its size with --nodes).")
 	}
 	for _, cure := range d.cures {
-		if cure.Key != "" && action.File != "" {
-			cure.Edits = []finding.Edit{finding.SetProperty(action, cure.Key, cure.Value)}
+		for _, change := range cure.Set {
+			if action.File != "" {
+				cure.Edits = append(cure.Edits, finding.SetProperty(action, change.Key, change.Value))
+			}
 		}
 		f.Fixes = append(f.Fixes, cure.Fix)
 	}

@@ -283,7 +283,7 @@ func (am *AM) Done() bool {
 
 // Next is the next second at which the AM acts unprompted, or yarn.Never.
 func (am *AM) Next() int {
-	if am.unsettled || am.requests.unsent() {
+	if am.Unsent() {
 		return am.now + 1
 	}
 	next := yarn.Never
@@ -306,6 +306,9 @@ func (am *AM) Next() int {
 	}
 	return max(next, am.now+1)
 }
+
+// Unsent reports whether the next heartbeat has news for YARN.
+func (am *AM) Unsent() bool { return am.unsettled || am.requests.unsent() }
 
 // Watching reports whether a change of headroom can change what the AM does.
 func (am *AM) Watching() bool { return am.scheduledMaps > 0 && am.reduceStarted }

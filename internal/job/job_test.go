@@ -1,0 +1,110 @@
+package job
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/yarndoc/yarndoc/internal/mapreduce/labrun"
+	"github.com/yarndoc/yarndoc/internal/testenv"
+)
+
+func readOne(t *testing.T, args ...string) *Job {
+	t.Helper()
+	jobs, err := Read(t.Context(), args, Options{})
+	if err != nil || len(jobs) != 1 {
+		t.Fatalf("%v: %d jobs, %v", args, len(jobs), err)
+	}
+	return jobs[0]
+}
+
+func rulesOf(j *Job) string {
+	var ids []string
+	for _, f := range j.Findings() {
+		ids = append(ids, f.Rule)
+	}
+	return strings.Join(ids, " ")
+}
+
+func distinct(log []byte, pattern string) int {
+	ids := regexp.MustCompile(pattern).FindAllString(string(log), -1)
+	slices.Sort(ids)
+	return len(slices.Compact(ids))
+}
+
+// The expected counts are grepped from the AM's log, and the outcome is the client's.
+func TestEverySourceOfARunTellsOneStory(t *testing.T) {
+	for _, r := range labrun.All(t) {
+		t.Run(r.Name, func(t *testing.T) {
+			text, log := r.Read("am.log.gz"), readOne(t, r.Path("am.log.gz"))
+			sources, _ := filepath.Glob(r.Path("*.gz"))
+			for _, path := range append(sources, r.Dir) {
+				j := readOne(t, path)
+				m := j.MapReduce
+				if m.Preempted != distinct(text, `Preempting \w+`) || m.Revoked != distinct(text, `\. AttemptId:\w+`) ||
+					m.Maps != r.MustGetInt("lab.maps") || !bytes.Contains(r.Read("timeline.txt"), []byte(" job "+j.State)) {
+					t.Errorf("%s: %s, %+v", path, j.State, m)
+				}
+				// Near the line, and where only the log shows the loop, they may differ.
+				if stall := log.MapReduce.StallSeconds; (stall+m.StallSeconds == 0 || max(stall, m.StallSeconds) > 15) && (rulesOf(j) != rulesOf(log) || math.Abs(m.StallSeconds-stall) > 3) {
+					t.Errorf("%s: %q and %+v, but the log has %q and %+v", path, rulesOf(j), m, rulesOf(log), log.MapReduce)
+				}
+			}
+		})
+	}
+}
+
+// What each recording shows is in its README.
+func TestTheRecordedCorpus(t *testing.T) {
+	for name, want := range map[string]string{
+		"mr-reduce-kill-loop-2.7.2":  "reduce-kill-loop unhealthy-node job-killed",
+		"mr-stall-capacity-2.7.2":    "reduce-kill-loop unhealthy-node job-killed",
+		"mr-surplus-to-maps-2.7.2":   "reduce-kill-loop unhealthy-node incomplete-evidence",
+		"mr-node-loss-3.4.1":         "unhealthy-node job-killed",
+		"mr-memory-killed-3.4.1":     "job-failed",
+		"mr-benign-preemption-2.7.2": "",
+		"mr-healthy-3.4.1":           "",
+	} {
+		histories, _ := filepath.Glob(testenv.Corpus(t, "recorded", name, "*.jhist"))
+		for _, path := range append(histories, testenv.Corpus(t, "recorded", name, "am.log")) {
+			if got := rulesOf(readOne(t, path)); got != want {
+				t.Errorf("%s: %q, want %q", path, got, want)
+			}
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	r := labrun.Open(t, "2.7.2-fair/reduces-100")
+	log, history := r.Read("am.log.gz"), r.Read("job.jhist.gz")
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(log)
+	packed, _ := os.ReadFile(r.Path("am.log.gz"))
+	packedHistory, _ := os.ReadFile(r.Path("job.jhist.gz"))
+	const cut = "reduce-kill-loop unhealthy-node incomplete-evidence"
+	for name, c := range map[string]struct {
+		data        []byte
+		rules, fail string
+	}{
+		"UTF-16":             {data: utf16, rules: "reduce-kill-loop unhealthy-node job-killed"},
+		"a cut gzip":         {data: packed[:len(packed)*2/3], rules: cut},
+		"a cut history":      {data: history[:bytes.Index(history, []byte("Task KILL is received"))], rules: cut},
+		"a cut, packed one":  {data: packedHistory[:len(packedHistory)-600], rules: cut},
+		"nothing":            {fail: "it is empty"},
+		"prose":              {data: []byte("hello\n"), fail: "holds no job history"},
+		"an aggregated file": {data: []byte("\xd1\x11\xd3\x68\x91\xb5"), fail: "yarn logs -applicationId"},
+		"a damaged gzip":     {data: slices.Concat(packed[:500], packed[900:]), fail: "standard input: "},
+	} {
+		jobs, err := Read(t.Context(), []string{"-"}, Options{Stdin: bytes.NewReader(c.data)})
+		if err != nil && !strings.Contains(err.Error(), cmp.Or(c.fail, "no error")) || err == nil && (c.fail != "" || rulesOf(jobs[0]) != c.rules) {
+			t.Errorf("%s: %v, %d jobs", name, err, len(jobs))
+		}
+	}
+}
