@@ -200,6 +200,7 @@ const (
 	GapSubWorkflow GapKind = "sub-workflow" // not in the tree, malformed or recursive
 	GapWorkflow    GapKind = "workflow"     // a coordinator's workflow, or a bundle's coordinator
 	GapJobXML      GapKind = "job-xml"      // not in the tree, or malformed
+	GapDatasets    GapKind = "datasets"     // a file that a coordinator includes; only Check looks for it
 	GapActionType  GapKind = "action-type"  // not one of Apache Oozie's; taken to have no launcher
 	GapLimit       GapKind = "limit"        // the plan stops at MaxNodes
 )

@@ -19,7 +19,7 @@ const gapsShown = 4
 var _ = register("unresolved names", func(p *Pass) {
 	var variables, others gapSummary
 	for _, v := range p.Views {
-		for _, gap := range v.Plan.Gaps {
+		for _, gap := range p.gapsOf(v) {
 			if gap.Kind == oozie.GapVariable {
 				variables.add(v, "${"+gap.Name+"}", gap)
 			} else {

@@ -42,6 +42,7 @@ type Pass struct {
 	refusals map[cluster.Version]bool
 	plans    map[planKey]*oozie.Plan
 	judged   map[string]assumptions
+	checked  *oozie.Report
 }
 
 type rule struct {

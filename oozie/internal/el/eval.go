@@ -20,6 +20,9 @@ type Env interface {
 // failed stands for an expression that Oozie cannot evaluate.
 var failed = Hole("(invalid-EL)")
 
+// Failed reports whether a value comes from an expression that Oozie cannot evaluate.
+func Failed(value string) bool { return strings.Contains(value, failed) }
+
 var constants = map[string]int64{"KB": 1 << 10, "MB": 1 << 20, "GB": 1 << 30, "TB": 1 << 40, "PB": 1 << 50}
 
 // Eval returns text with its expressions replaced by their values, or by holes.

@@ -73,7 +73,7 @@ func (s *Set) inline(app *App, j *Job, path []string) *flow.Node {
 		Set: s, app: app, job: j, path: path, passed: j.Passes(),
 		elements: Nodes(j.Root), built: map[*source.Element]*flow.Node{},
 	}
-	app.Workflows = append(app.Workflows, j)
+	app.Workflows, j.reached = append(app.Workflows, j), in.built
 	app.nodes += len(in.elements)
 	s.nodes += len(in.elements)
 	start := in.node(j.Root.Child("start").Attr("to"))

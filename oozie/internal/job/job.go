@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
+	"github.com/yarndoc/yarndoc/oozie/internal/flow"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
 )
 
@@ -32,7 +33,19 @@ type Job struct {
 	// Unfound are its references to files that are not in the tree.
 	Unfound []Gap
 
-	anchor tree.Anchor
+	anchor  tree.Anchor
+	reached map[*source.Element]*flow.Node
+}
+
+// Reaches reports whether a run with this job's properties can come to a node of its workflow.
+func (j *Job) Reaches(node *source.Element) bool { return !j.Dormant && j.reached[node] != nil }
+
+// Sealed returns the nearest job, from this one up, that does not inherit its caller's properties, or nil.
+func (j *Job) Sealed() *Job {
+	for j != nil && !j.Scope.sealed {
+		j = j.Caller
+	}
+	return j
 }
 
 // Gap is a reference that could not be followed.
@@ -57,7 +70,7 @@ func (s *Set) newJob(f *tree.File, scope *Scope, caller *Job, call *source.Eleme
 		scope.parent = caller.Scope
 	}
 	j.Defaults = s.Tree.At(filepath.Join(f.Dir(), DefaultsName[f.Kind]))
-	scope.defaults = s.properties(j.Defaults)
+	scope.defaults = s.Properties(j.Defaults)
 	if f.Read() && f.Doc.Root.Name == f.Kind.Root() {
 		j.Root = f.Doc.Root
 		scope.parameters = s.parametersOf(f)
@@ -66,7 +79,8 @@ func (s *Set) newJob(f *tree.File, scope *Scope, caller *Job, call *source.Eleme
 	return j
 }
 
-func (s *Set) properties(f *tree.File) Properties {
+// Properties returns a file's properties; none for nil.
+func (s *Set) Properties(f *tree.File) Properties {
 	props, ok := s.parsed[f]
 	if !ok {
 		props = PropertiesOf(f)

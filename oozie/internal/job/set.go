@@ -71,7 +71,7 @@ func Build(t *tree.Tree, overrides Properties) *Set {
 
 func (s *Set) scopeOf(submitter *tree.File) *Scope {
 	own := Properties{}
-	maps.Copy(own, s.properties(submitter))
+	maps.Copy(own, s.Properties(submitter))
 	maps.Copy(own, s.overrides)
 	return &Scope{own: own}
 }
@@ -147,7 +147,7 @@ func (s *Set) submitAlone(f *tree.File) {
 
 func (s *Set) namesOther(props *tree.File, kind tree.Kind) bool {
 	for other, key := range PathKeys {
-		if _, ok := s.properties(props)[key]; ok && other != kind {
+		if _, ok := s.Properties(props)[key]; ok && other != kind {
 			return true
 		}
 	}

@@ -32,6 +32,16 @@ var (
 	LauncherIsAM = V50
 	// DefaultHeap: a launcher with no heap option gets 80% of its memory.
 	DefaultHeap = V51
+	// LongNodeNames: a node's name may have 128 characters, not 50.
+	LongNodeNames = V43
+	// ErrorPathsStayApart: what follows an error handler's ok transition is still on an error path.
+	ErrorPathsStayApart = V50
+	// BoundedCronSteps: Quartz refuses a step that is larger than its field.
+	BoundedCronSteps = V50
+	// MoreForbiddenKeys: mapreduce.job.user.name is forbidden, and the job tracker's keys no longer are.
+	MoreForbiddenKeys = V50
+	// ModernEL: expressions are EL 3.0, not JSP 2.0.
+	ModernEL = V52
 	// OwnJobXMLWins: an action's <job-xml> is read after <global>'s, not before.
 	OwnJobXMLWins = V52
 )

@@ -128,6 +128,9 @@ func (r report) unknown(step *edit) {
 	} else if meant := r.a.states[step.state].name; hint == "" && meant != "" && r.a.find("%other") == 0 {
 		hint = fmt.Sprintf("; <%s> is expected here", meant)
 	}
+	if hint == "" && r.a.find("%other") != 0 {
+		hint = "; a site's own action type needs a namespace of its own"
+	}
 	found := r.add(child.Origin(), "<%s> cannot hold <%s>%s", r.parent.Name, child.Name, hint)
 	// Oozie never reads <final>, which comes with properties pasted from Hadoop's files.
 	if whole := child.File.Slice(child.Outer); child.Name == "final" && !strings.ContainsAny(whole, "\r\n") {
