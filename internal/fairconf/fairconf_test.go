@@ -14,9 +14,9 @@ import (
 
 // The files are made up. What each release makes of them is read from its source.
 
-func load(tb testing.TB, hadoop, allocations string, set ...cluster.Change) (*Config, []finding.Finding) {
+func load(tb testing.TB, hadoop, allocations string) (*Config, []finding.Finding) {
 	tb.Helper()
-	options := cluster.Options{Set: set, Files: map[string][]byte{"fair-scheduler.xml": []byte("<allocations>" + allocations + "</allocations>")}}
+	options := cluster.Options{Files: map[string][]byte{"fair-scheduler.xml": []byte("<allocations>" + allocations + "</allocations>")}}
 	options.Hadoop, _ = cluster.ParseHadoop(hadoop)
 	c, err := cluster.Load(options)
 	if err != nil {

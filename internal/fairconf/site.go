@@ -52,7 +52,7 @@ func (s *Site) PreemptsAMs(path string) bool {
 }
 
 // need notes a value without which the scheduler's behaviour is not known.
-func need[T any](l *loader, v Value[T]) Value[T] {
+func need[T any](l *loader, v settings.Value[T]) settings.Value[T] {
 	if v.Unknown {
 		l.unknown(v.Origin, "the value of %s is not known, and the Fair Scheduler depends on it", v.Key)
 	}

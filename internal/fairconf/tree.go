@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/settings"
 )
 
 const defaultQueue = "root.default"
@@ -72,7 +73,7 @@ func (c *Config) unsuitable(q *Queue) string {
 }
 
 // own is a queue's own value if it has one.
-func own[T any](declared, otherwise Value[T]) Value[T] {
+func own[T any](declared, otherwise settings.Value[T]) settings.Value[T] {
 	if declared.Set {
 		return declared
 	}

@@ -205,7 +205,7 @@ func (s *scheduler) compareQueues(a, b *queue) int {
 		}
 		return cmp.Or(a.key.compare(&other), strings.Compare(a.conf.Path, b.conf.Path))
 	}
-	return a.rank.compare(&b.rank)
+	return a.compare(&b.rank)
 }
 
 // sortChildren makes the comparisons that Java makes on a short list, since with

@@ -49,7 +49,7 @@ var history = []struct {
 	major, minor int
 	change       func(*profile)
 }{
-	{2, 7, func(p *profile) { p.checked = true }},
+	{2, 7, func(p *profile) { p.checked, p.roundsAMTwice = true, true }},
 	{2, 8, func(p *profile) { p.checked, p.needsDemand, p.wideFair = false, true, true }},
 	{2, 9, func(p *profile) {
 		p.strictMax, p.liftsMax, p.boundedAMs, p.reserveIfStarved = true, true, true, true
@@ -65,7 +65,7 @@ var history = []struct {
 }
 
 func profileOf(v cluster.Version) profile {
-	p := profile{roundsAMTwice: true}
+	var p profile
 	for _, release := range history {
 		if v.AtLeast(release.major, release.minor, 0) {
 			release.change(&p)
