@@ -1,0 +1,90 @@
+package mutant
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/lab"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/lint"
+)
+
+// Verdicts are the reasons for which a mutant is refused. Each is empty if it is taken.
+type Verdicts struct {
+	Start   string `json:"start,omitempty"`
+	Refresh string `json:"refresh,omitempty"`
+	// NoBase is true if there is no refresh to judge, as the original does not start.
+	NoBase bool `json:"noBase,omitempty"`
+}
+
+// Agree reports on which of the two verdicts real Hadoop's v and lint's are the same.
+func (v Verdicts) Agree(o Verdicts) (start, refresh bool) {
+	return (v.Start == "") == (o.Start == ""), v.NoBase || (v.Refresh == "") == (o.Refresh == "")
+}
+
+// AskHadoop starts a ResourceManager on the mutant, and another on the
+// original, which it then refreshes to the mutant.
+func AskHadoop(ctx context.Context, rm *lab.RM, c Case) (Verdicts, error) {
+	var v Verdicts
+	reason := func(r lab.Result) string { return r.Error[:min(len(r.Error), 200)] }
+	r, err := rm.Check(ctx, c.After, nil)
+	if err != nil {
+		return v, err
+	}
+	if r.Verdict == lab.RefusesStart {
+		v.Start = reason(r)
+	}
+	if r, err = rm.Check(ctx, c.Before, c.After); r.Verdict == lab.RefusesRefresh {
+		v.Refresh = reason(r)
+	}
+	v.NoBase = r.Verdict == lab.RefusesStart
+	return v, err
+}
+
+// AskLint lints the mutant as `yarndoc lint --hadoop V --base BEFORE AFTER`
+// does. It writes both under dir.
+func AskLint(ctx context.Context, dir string, c Case) (Verdicts, error) {
+	var v Verdicts
+	before, after := filepath.Join(dir, "before"), filepath.Join(dir, "after")
+	for folder, files := range map[string]map[string]string{before: c.Before, after: c.After} {
+		if err := writeFiles(folder, files); err != nil {
+			return v, err
+		}
+	}
+	version, err := cluster.ParseHadoop(c.Hadoop)
+	if err != nil {
+		return v, err
+	}
+	result, err := lint.Run(ctx, lint.Options{Paths: []string{after}, Base: before, NoConfig: true, Cluster: cluster.Options{Hadoop: version}})
+	if err != nil {
+		return v, err
+	}
+	for _, f := range result.Findings {
+		switch {
+		case f.Severity != finding.Error:
+		case f.Rule == rules.RefreshRefused.ID:
+			v.Refresh = f.Message
+		default:
+			v.Start = f.Message
+		}
+	}
+	return v, nil
+}
+
+func writeFiles(folder string, files map[string]string) error {
+	if err := os.RemoveAll(folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
