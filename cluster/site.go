@@ -33,6 +33,10 @@ var readers = map[FileKind][]view{
 	MixedFile:     {daemonView, capacityView, clientView, oozieView},
 }
 
+// streamed are the files that the ResourceManager loads as streams, with how
+// sure it is that they are its own: a core-site may be only a client's.
+var streamed = map[FileKind]finding.Severity{CoreSite: finding.Warning, YarnSite: finding.Error, CapacityFile: finding.Error}
+
 // homeKind returns the file in which a key belongs.
 func homeKind(key string) FileKind {
 	has := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
@@ -108,7 +112,7 @@ func (s *site) chosen(f *input, files []*input) bool {
 	if len(rivals) > 1 && rivals[0] == f && !slices.ContainsFunc(rivals, func(g *input) bool { return g.usual }) {
 		s.hidden[f.kind] = true
 		s.problems = append(s.problems, finding.New(hadoopconf.RuleUnread, finding.Info, wholeFile(filepath.Dir(f.path)),
-			"%d files here, such as %s and %s, could each be the cluster's, so none was read: name one with --conf",
+			"%d files here, such as %s and %s, could each be the cluster's, so none is taken to be: name one with --conf",
 			len(rivals), filepath.Base(f.path), filepath.Base(rivals[1].path)))
 	}
 	return len(rivals) == 1
@@ -158,6 +162,12 @@ func (s *site) addFile(f *input, content hadoopconf.Content) {
 		return
 	}
 	s.problems = append(s.problems, content.Problems...)
+	for _, at := range content.Unanchored {
+		if severity, ok := streamed[f.kind]; ok {
+			s.problems = append(s.problems, finding.New(source.RuleMalformed, severity, at,
+				"before Hadoop 2.9 the ResourceManager looks for this include in its working folder, and does not start: give its absolute path"))
+		}
+	}
 	s.hidden[f.kind] = s.hidden[f.kind] || content.Incomplete
 	before := len(s.definitions)
 	s.add(f, f.kind, slices.Concat(content.Definitions, f.lines))
@@ -169,7 +179,7 @@ func (s *site) addFile(f *input, content hadoopconf.Content) {
 		}
 	}
 	added := s.definitions[before:]
-	s.partial = s.partial || partial && slices.ContainsFunc(added, func(d Definition) bool { return homeKind(d.Key) == CapacityFile })
+	s.partial = s.partial || partial && f.kind == CapacityFile || partial && slices.ContainsFunc(added, func(d Definition) bool { return homeKind(d.Key) == CapacityFile })
 	var templated []finding.Origin
 	for _, d := range added {
 		if d.Unknown {
@@ -224,14 +234,15 @@ func (s *site) add(f *input, kind FileKind, defs []hadoopconf.Definition) {
 }
 
 // beatenByDefault reports whether a *-default.xml that Hadoop loads after this
-// kind of file sets the key again.
+// kind of file sets the key again. The ResourceManager then loads core-site a
+// second time, so its own keys are safe.
 func (s *site) beatenByDefault(kind FileKind, def hadoopconf.Definition) bool {
 	if def.Final || kind != CoreSite {
 		return false
 	}
 	key := s.release.Canonical(def.Key)
 	_, hasDefault := s.release.Default(key)
-	return hasDefault && homeKind(key) != CoreSite
+	return hasDefault && (homeKind(key) == MapredSite || strings.HasPrefix(key, "yarn.nodemanager."))
 }
 
 // hides reports whether a file that was not read in full might set a key.

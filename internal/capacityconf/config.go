@@ -81,6 +81,7 @@ func Load(r *settings.Reader) *Config {
 	c.Root = l.readTree(nil, "root", finding.Origin{})
 	l.readTemplates()
 	l.checkTree()
+	l.checkUnmodelled()
 	l.readMappings()
 	l.readPreemption()
 	c.Problems, c.Unknown = append(r.Problems()[before:], l.problems...), l.unknown

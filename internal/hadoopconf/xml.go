@@ -35,6 +35,9 @@ type Content struct {
 	Problems    []finding.Finding
 	// Included are the paths of the files that were included.
 	Included []string
+	// Unanchored are the includes that this release finds only if it knows the
+	// file's own place, which it does not when it is given a stream.
+	Unanchored []finding.Origin
 	// Incomplete is true when the file may set more than Definitions has.
 	Incomplete bool
 	// Stack is true for a file of an Ambari stack, which Ambari completes
@@ -212,8 +215,9 @@ func (x *xmlReader) include(e *source.Element) bool {
 	switch {
 	case errors.Is(err, ErrNoSuchFile) && e.Child("fallback") != nil:
 		return false
-	case errors.Is(err, ErrNoSuchFile):
-		return skip("there is no such file here; Hadoop refuses the configuration unless it is deployed with one")
+	case errors.Is(err, ErrNoSuchFile) && isRelative(href):
+		return fail(finding.New(source.RuleMalformed, finding.Error, e.Origin(),
+			"the include %q names no file and has no fallback, so Hadoop refuses the configuration", href))
 	case errors.As(err, &fault):
 		return fail(source.Problem(fault.Origin.File, nil, fault))
 	case err != nil:
@@ -222,6 +226,9 @@ func (x *xmlReader) include(e *source.Element) bool {
 		return fail(finding.New(source.RuleMalformed, finding.Error, e.Origin(),
 			"the includes go round in a circle: %s -> %s", strings.Join(x.chain, " -> "), doc.Path))
 	}
+	if len(x.chain) == 1 && !x.streaming && !x.Stack && isRelative(href) && e.Child("fallback") == nil {
+		x.Unanchored = append(x.Unanchored, e.Origin())
+	}
 	outer := x.conditional
 	x.conditional = outer || x.blocks.Enclose(e.Outer.Start)
 	x.Included = append(x.Included, doc.Path)
@@ -229,3 +236,5 @@ func (x *xmlReader) include(e *source.Element) bool {
 	x.conditional = outer
 	return true
 }
+
+func isRelative(href string) bool { return !strings.HasPrefix(href, "/") && !strings.Contains(href, ":") }

@@ -128,8 +128,8 @@ yarn.scheduler.increment-allocation-mb=512`,
 		ID: "misplaced-property", Severity: finding.Warning, Lint: true,
 		Summary: "a property is in a file from which its reader does not get it",
 		Explanation: `The ResourceManager does not load mapred-site.xml, and only the Capacity Scheduler loads
-			capacity-scheduler.xml. YARN's and MapReduce's defaults are loaded after core-site.xml, so
-			they win over it.`,
+			capacity-scheduler.xml. The NodeManagers' and MapReduce's defaults are loaded after
+			core-site.xml, so they win over it.`,
 		Bad: `# file: mapred-site.xml
 <configuration>
   <property><name>yarn.scheduler.minimum-allocation-mb</name><value>512</value></property>

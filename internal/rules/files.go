@@ -10,7 +10,7 @@ var (
 		Lint:     true,
 		Summary:  "a file cannot be parsed",
 		Explanation: "Hadoop and Oozie refuse a file that is not well-formed XML, is not in the encoding " +
-			"that it declares, or includes itself. Nothing else in the file is checked, and the " +
+			"that it declares, or includes itself or a missing file. Nothing else in the file is checked, and the " +
 			"settings that it might hold count as unknown.\n\n" +
 			"A file that is past one of yarndoc's own limits, such as 16 MiB, is a warning.",
 		Bad:  `<value>a && b</value>`,

@@ -39,11 +39,11 @@ var history = []struct {
 	{2, 9, 0, func(p *profile) { p.monitorsForAll, p.removesStopped, p.staysStopped = true, true, true }},
 	{2, 10, 0, func(p *profile) { p.resourceTypes = true }},
 	{3, 1, 0, func(p *profile) {
-		p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
+		p.fixedMandatory, p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
 	}},
 	{3, 2, 0, func(p *profile) { p.enforcedSkipsChecks = true }},
 	{3, 3, 0, func(p *profile) {
-		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames, p.fixedMandatory = true, true, true, true, true
+		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames = true, true, true, true
 	}},
 	{3, 4, 0, func(p *profile) { p.parentMayStop = true }},
 }

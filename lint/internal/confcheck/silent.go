@@ -84,7 +84,7 @@ func (v *review) repeats() {
 		earlier, seen := last[id]
 		sameFile := earlier.KeyOrigin.File == d.KeyOrigin.File
 		switch {
-		case d.Unknown, d.Raw == "" && !d.Final:
+		case d.Unknown, d.Raw == "" && !d.Final, otherSchedulers(v.Cluster, key):
 			continue
 		case !seen:
 		case earlier.Final && d.Kind != cluster.OozieSiteFile:
@@ -111,12 +111,16 @@ func (v *review) repeated(earlier, later cluster.Definition, sameFile bool) {
 	if later.Key != earlier.Key {
 		again = "again as " + later.Key
 	}
+	where := later.KeyOrigin.String()
+	if sameFile {
+		where = fmt.Sprint("line ", later.KeyOrigin.Line)
+	}
 	var f *finding.Finding
 	switch {
 	case hadoopconf.Trim(earlier.Raw) != hadoopconf.Trim(later.Raw):
-		f = v.warn(rules.DuplicateProperty, earlier.KeyOrigin, "%s is set %s at %s, so this value is ignored", earlier.Key, again, later.KeyOrigin)
+		f = v.warn(rules.DuplicateProperty, earlier.KeyOrigin, "%s is set %s at %s, so this value is ignored", earlier.Key, again, where)
 	case sameFile && later.Key == earlier.Key:
-		f = v.warn(rules.DuplicateProperty, earlier.KeyOrigin, "%s is set again to the same value at %s", earlier.Key, later.KeyOrigin)
+		f = v.warn(rules.DuplicateProperty, earlier.KeyOrigin, "%s is set again to the same value at %s", earlier.Key, where)
 		f.Severity = finding.Info
 	default:
 		return

@@ -1,0 +1,70 @@
+package capacityconf
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+)
+
+// checkUnmodelled refuses what Hadoop does in the settings that play no part
+// in the model: reservations, lifetimes and the ACLs on priorities.
+func (l *loader) checkUnmodelled() {
+	// The longest lifetime that each queue allows, by Index.
+	longest := make([]settings.Value[int64], len(l.Queues))
+	for _, q := range l.Queues {
+		k := keys{loader: l, prefixes: []string{Prefix + q.Path + "."}}
+		parent := len(q.Children) > 0 || l.profile.weights && q.Creates.V != NoCreation
+		if reservable := k.flag("reservable", false); reservable.V && parent && !reservable.Unknown {
+			l.refuseQueue(reservable.Origin, "%s is a parent, and only a leaf can be reservable", q.Path)
+		}
+		if !l.profile.queuePriorities {
+			continue
+		}
+		if q.Leaf {
+			k.checkPriorityACL()
+		} else if !l.profile.inheritedLifetimes {
+			continue
+		}
+		most, usual := l.r.Long(k.key("maximum-application-lifetime"), -1), l.r.Long(k.key("default-application-lifetime"), -1)
+		if l.profile.inheritedLifetimes && most.V < 0 && !most.Unknown && q.Parent != nil {
+			most = longest[q.Parent.Index]
+		}
+		longest[q.Index] = most
+		if usual.V > most.V && !usual.Unknown && !most.Unknown && (most.V > 0 || !l.profile.inheritedLifetimes) {
+			at := usual.Origin
+			if !usual.Set {
+				at = most.Origin
+			}
+			l.refuseQueue(at, "%s has a default-application-lifetime of %d, above its maximum-application-lifetime of %d", q.Path, usual.V, most.V)
+		}
+	}
+}
+
+var priorityACLGroup = regexp.MustCompile(`\[([^\]]+)`)
+
+func (k keys) checkPriorityACL() {
+	acl := k.text("acl_application_max_priority", "*")
+	for _, group := range priorityACLGroup.FindAllStringSubmatch(acl.V, -1) {
+		var priority, who bool
+		sound := true
+		for pair := range strings.FieldsSeq(group[1]) {
+			name, value, _ := strings.Cut(pair, "=")
+			switch name = strings.ToLower(name); {
+			case value == "":
+			case name == "user", name == "group":
+				who = true
+			case name == "max_priority", name == "default_priority":
+				_, err := hadoopconf.ParseInt(value, 32)
+				sound, priority = sound && err == nil, priority || name == "max_priority"
+			default:
+				sound = false
+			}
+		}
+		if strings.TrimSpace(group[1]) != "" && (!sound || !priority || !who) {
+			k.invalid(acl, "is not of the form [user=NAME group=NAME max_priority=N default_priority=N]")
+			return
+		}
+	}
+}

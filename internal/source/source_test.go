@@ -1,0 +1,128 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Each of these is refused by the XML specification, and so by Java.
+func TestMalformedXML(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                "1:1 the file is empty",
+		"\n<?xml version='1.0'?><a/>":     "2:1 the <?xml declaration must come first",
+		"<a>\n <b></a>":                   "2:5 </a> comes while <b>",
+		"<a>\n<b>":                        "2:1 <b> is never closed",
+		"<a/><b/>":                        "1:5 <b> follows the end",
+		"<a>R&D</a>":                      "1:5 this & starts no reference",
+		"<a>&#0;</a>":                     "1:4 this character reference",
+		"<a><!-- x -- y --></a>":          "1:11 -- is not allowed",
+		"<a b='1' b='2'/>":                "1:10 <a> has the attribute b twice",
+		"<a b=1/>":                        "1:6 the value of b is not in plain quotes",
+		"<x:a/>":                          "1:1 the prefix x:",
+		"<a>é\xff</a>":                    "1:5 byte 0xFF is not UTF-8",
+		"<a>\x01</a>":                     "1:4 the control character",
+		"<a>\r\n<<<<<<< HEAD\r\n</a>":     "2:1 ",
+		strings.Repeat("<a>", 1+MaxDepth): "1:769 elements nest deeper",
+	} {
+		_, err := ParseXML("f", []byte(text))
+		var fault *Error
+		if !errors.As(err, &fault) || !strings.HasPrefix(fmt.Sprintf("%d:%d %s", fault.Origin.Line, fault.Origin.Column, fault.Cause), want) {
+			t.Errorf("%.30q: %+v, want %s", text, fault, want)
+		}
+	}
+}
+
+func TestTextAndPlaces(t *testing.T) {
+	doc, err := ParseXML("f", []byte("<!DOCTYPE a [<!ENTITY e 'x'>]><a xmlns='u'>\r\n <b c='1\t&lt;'> &e;<![CDATA[<]]></b></a>"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := doc.Root.Child("b")
+	if got := fmt.Sprintf("%s|%s|%s|%d:%d", b.Namespace, b.Text, b.Attr("c"), b.TextOrigin().Line, b.TextOrigin().Column); got != "u| x<|1 <|2:17" {
+		t.Error(got)
+	}
+}
+
+func TestEntitiesReachNothing(t *testing.T) {
+	laughs := "<!ENTITY e0 'ha'>"
+	for i := 1; i < 30; i++ {
+		laughs += fmt.Sprintf("<!ENTITY e%d '%s'>", i, strings.Repeat(fmt.Sprintf("&e%d;", i-1), 10))
+	}
+	for _, subset := range []string{laughs, "<!ENTITY e29 SYSTEM 'source_test.go'>"} {
+		_, err := ParseXML("f", []byte("<!DOCTYPE a ["+subset+"]><a>&e29;</a>"))
+		if fault := (*Error)(nil); !errors.As(err, &fault) || !fault.Unsupported {
+			t.Errorf("%.40s: %v", subset, err)
+		}
+	}
+}
+
+func TestEncodingsRoundTrip(t *testing.T) {
+	gbk, _ := simplifiedchinese.GBK.NewEncoder().String("<?xml version='1.0' encoding='gb2312'?><a>队列</a>")
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String("<?xml version='1.0' encoding='UTF-16'?>\r\n<a>队列</a>")
+	for _, data := range []string{gbk, big, "\uFEFF<a>队列</a>"} {
+		doc, err := ParseXML("f", []byte(data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if back, err := doc.Bytes(); doc.Root.Text != "队列" || err != nil || !bytes.Equal(back, []byte(data)) {
+			t.Errorf("%s: %q, %q, %v", doc.Encoding, doc.Root.Text, back, err)
+		}
+	}
+}
+
+// The expected values follow the documentation of java.util.Properties.load.
+func TestProperties(t *testing.T) {
+	p, err := ParseProperties("f", []byte("# c\\\n a = 1 \r\nb:x,\\\n   y\nc\\ d \\u00e9\\t\n!c\ne\nf=${a}\ng=\xe9"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, e := range p.Entries {
+		got = append(got, fmt.Sprintf("%d %s=%s", e.Origin.Line, e.Key, e.Value))
+	}
+	if want := "2 a=1 |3 b=x,y|5 c d=é\t|7 e=|8 f=${a}|9 g=é"; strings.Join(got, "|") != want {
+		t.Errorf("%q", got)
+	}
+	if _, err := ParseProperties("f", []byte(`dir=C:\users`)); err == nil {
+		t.Error(`a bad \u is taken`)
+	}
+}
+
+func FuzzParseXML(f *testing.F) {
+	f.Add([]byte("<?xml version='1.0' encoding='GBK'?><!DOCTYPE a [<!ENTITY e 'x'>]><a xmlns:p='u'><p:b c='&e;'>&#65;<![CDATA[x]]><!--c--></p:b></a>"))
+	f.Add([]byte("\xff\xfe<\x00a\x00/\x00>\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		RootName(data)
+		doc, err := ParseXML("f", data)
+		if err != nil {
+			if p := Problem("f", data, err); p.Line < 1 {
+				t.Errorf("no place: %+v", p)
+			}
+			return
+		}
+		for todo := []*Element{doc.Root}; len(todo) > 0; todo = append(todo[1:], todo[0].Children...) {
+			if todo[0].FirstText(); !strings.HasPrefix(doc.Slice(todo[0].Outer), "<") {
+				t.Errorf("<%s> is misplaced", todo[0].Name)
+			}
+		}
+	})
+}
+
+func FuzzParseProperties(f *testing.F) {
+	f.Add([]byte("a\\ b = \\ud83d\\ude00\\\r\n  c\n#d\\"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if p, err := ParseProperties("f", data); err == nil {
+			for _, e := range p.Entries {
+				if !strings.HasSuffix(p.Slice(e.Outer), p.Slice(e.Inner)) {
+					t.Errorf("the value of %q is misplaced", e.Key)
+				}
+			}
+		}
+	})
+}
