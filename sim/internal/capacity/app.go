@@ -26,6 +26,8 @@ type app struct {
 	// home is the leaf on the partition that the application asks for, and line
 	// where it waits and its AM is charged: before 2.8, always the default one.
 	home, line *share
+	// counted is true while the application makes its user an active one.
+	counted bool
 	attempt
 }
 
@@ -34,8 +36,8 @@ type attempt struct {
 	// serial rises with each attempt of any application.
 	serial int
 	user   *user
-	// wants is true while a request is unmet, and counted if that makes the user active.
-	wants, counted bool
+	// wants is true while a request is unmet.
+	wants bool
 	// rank is the usage by which a fair leaf last ordered the application.
 	rank     float64
 	unranked bool
@@ -141,6 +143,9 @@ func (s *scheduler) noteWants(a *app) {
 		s.want(a.line, 1)
 	} else {
 		s.want(a.line, -1)
+	}
+	// The requests of an attempt that has lost its AM are dropped without notice.
+	if !wants && a.AM != nil {
 		s.countAsActive(a, false)
 	}
 	if a.stage == active && wants {

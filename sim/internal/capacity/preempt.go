@@ -141,12 +141,12 @@ func (s *scheduler) owed(sh *share) resource {
 func (r *round) takeFrom(leaf *queue) {
 	borrowed := func(c *yarn.Container) bool { return r.borrowing && c.Label == "" && c.Node.Label != "" }
 	var chosen []*yarn.Container
-	for i := len(leaf.active) - 1; i >= 0 && r.borrowing; i-- {
-		for _, c := range newestFirst(leaf.active[i].Containers) {
-			if borrowed(c) && r.take(c) {
-				chosen = append(chosen, c)
-			}
+	if r.borrowing {
+		for _, a := range leaf.active {
+			chosen = append(chosen, a.Containers...)
 		}
+		slices.SortFunc(chosen, func(a, b *yarn.Container) int { return cmp.Or(b.App.ID-a.App.ID, cmp.Compare(b.ID, a.ID)) })
+		chosen = slices.DeleteFunc(chosen, func(c *yarn.Container) bool { return !borrowed(c) || !r.take(c) })
 	}
 	var masters []*yarn.Container
 	var masterSize resource

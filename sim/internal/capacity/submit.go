@@ -57,6 +57,8 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 }
 
 func (s *scheduler) Remove(a *yarn.App) {
+	s.countAsActive(stateOf(a), false)
+	s.version++
 	for q := stateOf(a).leaf; q != nil; q = q.parent {
 		q.apps--
 	}

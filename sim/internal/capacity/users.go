@@ -12,7 +12,10 @@ type user struct {
 	weight float32
 	// asking counts the applications that make the user active.
 	pending, active, asking int
-	usage                   []usage
+	// weighed is true for an active user, unless Hadoop has forgotten the user
+	// in between: it does when the last attempt ends, whatever still asks.
+	weighed bool
+	usage   []usage
 	// wanted is scratch space for a round of preemption.
 	wanted [2]resource
 }
@@ -84,6 +87,7 @@ func (q *queue) enter(u *user) {
 func (q *queue) leave(u *user) {
 	if u.pending+u.active == 0 {
 		q.present = slices.DeleteFunc(q.present, func(other *user) bool { return other == u })
+		q.weighIn(u, false)
 	}
 }
 
@@ -132,25 +136,34 @@ func (s *scheduler) countAsActive(a *app, yes bool) {
 		return
 	}
 	leaf.activeUsers += change
-	leaf.activeWeights = float32(leaf.activeUsers)
-	if len(leaf.UserWeights) > 0 {
-		leaf.activeWeights = 0
-		for _, other := range leaf.present {
-			if other.asking > 0 {
-				leaf.activeWeights += other.weight
+	leaf.weighIn(u, yes)
+	s.usersChanged(leaf)
+}
+
+// weighIn has a user's weight and usage count towards the user limit, or not.
+func (q *queue) weighIn(u *user, yes bool) {
+	if u.weighed == yes {
+		return
+	}
+	u.weighed = yes
+	change := -first(yes)
+	if q.activeWeights += float32(change); len(q.UserWeights) > 0 {
+		q.activeWeights = 0
+		for _, other := range q.present {
+			if other.weighed {
+				q.activeWeights += other.weight
 			}
 		}
 	}
-	for _, sh := range leaf.shares {
+	for _, sh := range q.shares {
 		sh.usedByActive = sh.usedByActive.Add(u.on(sh.part).used.Times(int64(change)))
 	}
-	s.usersChanged(leaf)
 }
 
 func (s *scheduler) chargeUser(sh *share, u *user, amount resource) {
 	own := u.on(sh.part)
 	own.used = own.used.Add(amount)
-	if u.asking > 0 {
+	if u.weighed {
 		sh.usedByActive = sh.usedByActive.Add(amount)
 	}
 	ratio := s.calc.Ratio(own.used, sh.part.total)
