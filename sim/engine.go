@@ -234,7 +234,7 @@ func (e *engine) Ended(c *yarn.Container, why yarn.Exit) {
 
 // endAttempts does what the ResourceManager does once it has handled the event
 // in which AM containers ended. Neither a lost node nor preemption uses up an
-// attempt.
+// attempt. Each waits for the state store, so one is restarted before the next ends.
 func (e *engine) endAttempts() {
 	if len(e.orphans) == 0 {
 		return
@@ -246,10 +246,7 @@ func (e *engine) endAttempts() {
 		for _, c := range yarn.ByID(m.app.Containers) {
 			e.world.Release(c, yarn.Aborted)
 		}
-		e.sched.RemoveAttempt(&m.app)
-	}
-	for _, m := range e.orphans {
-		if m.over() {
+		if e.sched.RemoveAttempt(&m.app); m.over() {
 			e.sched.Remove(&m.app)
 		} else {
 			m.newAttempt()
