@@ -167,7 +167,9 @@ func (t *tracer) look(due []*master, second, until int) {
 		k := kind{m.app.Queue, m.app.User, m.app.Label, m.app.AMSize}
 		cause, known := shared[k]
 		if !known || !last.ForAM {
+			t.engine.world.Brief = true
 			b := t.engine.sched.Explain(&m.app)
+			t.engine.world.Brief = false
 			if cause = (Span{Limit: b.Limit, Name: b.Name}); i >= crowd && last.ForAM {
 				shared[k] = cause
 			}

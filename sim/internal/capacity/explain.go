@@ -80,7 +80,10 @@ func (s *scheduler) probeNodes(a *app, ask *yarn.Ask, p *partition) (reached boo
 }
 
 // holders lists the active applications below a queue that pass a test.
-func holders(q *queue, test func(*app) bool) []*yarn.App {
+func (s *scheduler) holders(q *queue, test func(*app) bool) []*yarn.App {
+	if s.world.Brief {
+		return nil
+	}
 	set := yarn.AppSet{}
 	q.each(func(a *app) {
 		if test(a) {
@@ -124,10 +127,10 @@ func (s *scheduler) explainParallel(a *app) yarn.Block {
 	b := yarn.Block{Limit: finding.MaxRunningApps, Never: most.V <= 0, Queue: a.leaf.Path}
 	if most.queue == nil {
 		b.Name, b.User = a.User+"'s count of running applications", a.User
-		b.Holders = holders(s.queues[0], func(other *app) bool { return other.User == a.User })
+		b.Holders = s.holders(s.queues[0], func(other *app) bool { return other.User == a.User })
 	} else {
 		b.Name, b.Queue = most.queue.Path+"'s count of running applications", most.queue.Path
-		b.Holders = holders(most.queue, func(*app) bool { return true })
+		b.Holders = s.holders(most.queue, func(*app) bool { return true })
 	}
 	b.Facts = []finding.Fact{
 		{Label: "limit", Value: fmt.Sprintf("%d at once, by max-parallel-apps", most.V), Origin: most.Origin},
@@ -150,11 +153,11 @@ func (s *scheduler) explainAM(a *app) yarn.Block {
 		b.Facts, b.Knobs = s.queueAMFacts(sh)
 	}
 	charged := func(other *app) bool { return other.stage == active && other.line == sh }
-	b.Holders = holders(a.leaf, func(other *app) bool { return charged(other) && (b.User == "" || other.user == a.user) })
+	b.Holders = s.holders(a.leaf, func(other *app) bool { return charged(other) && (b.User == "" || other.user == a.user) })
 	b.Facts = append(b.Facts, s.amsFact(used, b.Holders), finding.Fact{Label: "next AM", Value: s.show(a.AMSize)})
 	if b.User != "" && !s.amFits(a.AMSize, am.perUser) {
 		// Too large for any user's share, it starts only as the queue's first.
-		b.Holders = holders(a.leaf, charged)
+		b.Holders = s.holders(a.leaf, charged)
 	}
 	return b
 }
@@ -163,7 +166,7 @@ func (s *scheduler) explainUserLimit(a *app, ask *yarn.Ask) yarn.Block {
 	sh := a.home
 	b := yarn.Block{
 		Limit: finding.UserLimit, Queue: sh.Path, User: a.User, Name: fmt.Sprintf("%s's share of %s", a.User, sh.title()),
-		Holders: holders(a.leaf, func(other *app) bool { return other.user == a.user && s.holds(other, sh.part) }),
+		Holders: s.holders(a.leaf, func(other *app) bool { return other.user == a.user && s.holds(other, sh.part) }),
 	}
 	b.Never = len(b.Holders) == 0
 	b.Facts, b.Knobs = s.userLimitFacts(sh, a.user, ask.Size)
@@ -200,7 +203,7 @@ func (s *scheduler) explainMaximum(a *app, ask *yarn.Ask, empty bool) yarn.Block
 		b := yarn.Block{Limit: finding.QueueFull, Queue: sh.Path, Name: sh.title() + "'s maximum", Never: empty}
 		b.Facts, b.Knobs = s.maximumFacts(sh)
 		if !empty {
-			b.Holders = holders(sh.queue, func(other *app) bool { return s.holds(other, p) })
+			b.Holders = s.holders(sh.queue, func(other *app) bool { return s.holds(other, p) })
 			b.Facts = append(b.Facts, s.usedFact(sh))
 		}
 		b.Facts = append(b.Facts, finding.Fact{Label: "needs", Value: s.show(ask.Size)})
@@ -233,7 +236,7 @@ func (s *scheduler) explainTurn(a *app, ask *yarn.Ask) yarn.Block {
 	// The nodes have room, but the queues' books do not: reservations count as
 	// used, and a queue's room is rounded down to whole containers.
 	b := yarn.Block{
-		Limit: finding.ClusterFull, Name: "the cluster's room", Holders: holders(s.queues[0], func(other *app) bool { return s.holds(other, p) }),
+		Limit: finding.ClusterFull, Name: "the cluster's room", Holders: s.holders(s.queues[0], func(other *app) bool { return s.holds(other, p) }),
 		Facts: []finding.Fact{{Label: "nodes", Value: s.show(p.total)}, s.usedFact(p.root), needs},
 	}
 	if p.root.reserved.MemoryMB > 0 {

@@ -40,7 +40,10 @@ func (s *scheduler) Explain(app *yarn.App) yarn.Block {
 }
 
 // holders are the runnable applications in and below q that match.
-func (q *queue) holders(match func(*attempt) bool) []*yarn.App {
+func (s *scheduler) holders(q *queue, match func(*attempt) bool) []*yarn.App {
+	if s.world.Brief {
+		return nil
+	}
 	set := yarn.AppSet{}
 	q.walk(func(leaf *queue) {
 		for _, a := range leaf.runnable {
@@ -76,10 +79,10 @@ func (s *scheduler) explainRunning(a *attempt) yarn.Block {
 	ownKey, declared := "fair.user."+owner+".maxRunningApps", true
 	if q := a.leaf.firstFull(); a.user.full() || q == nil {
 		b.Queue, b.User = a.leaf.conf.Path, owner
-		b.Holders = s.root.holders(func(other *attempt) bool { return other.user == a.user })
+		b.Holders = s.holders(s.root, func(other *attempt) bool { return other.user == a.user })
 	} else {
 		limit, owner, ownKey, declared = q.conf.MaxApps, q.conf.Path, q.settingKey("maxRunningApps"), q.conf.Declared || q.parent == nil
-		b.Queue, b.Holders = owner, q.holders(func(*attempt) bool { return true })
+		b.Queue, b.Holders = owner, s.holders(q, func(*attempt) bool { return true })
 	}
 	b.Name, b.Never = owner+"'s limit on running applications", limit.V <= 0
 	b.Facts = []finding.Fact{
@@ -127,7 +130,7 @@ func (s *scheduler) explainAMs(a *attempt, size resource) yarn.Block {
 	}
 	b := yarn.Block{
 		Limit: finding.AMLimit, Name: q.conf.Path + "'s AM share", Queue: q.conf.Path,
-		Holders: q.holders(func(other *attempt) bool { return other.am != resource{} }),
+		Holders: s.holders(q, func(other *attempt) bool { return other.am != resource{} }),
 		Never:   !size.FitsIn(s.amLimit(q, s.shareAlone(q), s.world.Total)),
 	}
 	b.Facts = []finding.Fact{
@@ -140,9 +143,9 @@ func (s *scheduler) explainAMs(a *attempt, size resource) yarn.Block {
 	switch {
 	case b.Never:
 	case byFree && m.of(s.free) < m.of(q.max):
-		b.Holders = s.root.holders(holdsAny)
+		b.Holders = s.holders(s.root, holdsAny)
 	case !size.FitsIn(limit):
-		b.Holders = s.root.holders(func(other *attempt) bool { return other.leaf != q || other.am != resource{} })
+		b.Holders = s.holders(s.root, func(other *attempt) bool { return other.leaf != q || other.am != resource{} })
 	}
 	share, _ := strconv.ParseFloat(fmt.Sprint(setting.V), 64) // 0.2 as typed, not as 32 bits hold it
 	knob := finding.Knob{Key: setting.Key, Value: share, Step: 0.05, Max: 1, Origin: setting.Origin}
@@ -218,7 +221,7 @@ func (s *scheduler) explainMax(q *queue, size resource) yarn.Block {
 	}
 	return yarn.Block{
 		Limit: finding.QueueFull, Name: q.conf.Path + "'s maximum", Queue: q.conf.Path,
-		Holders: q.holders(holdsAny), Never: !more.FitsIn(q.max), Knobs: []finding.Knob{s.maxKnob(q, m)},
+		Holders: s.holders(q, holdsAny), Never: !more.FitsIn(q.max), Knobs: []finding.Knob{s.maxKnob(q, m)},
 		Facts: []finding.Fact{most, {Label: "used", Value: m.show(q.used)}, {Label: "needs", Value: m.show(size)}},
 	}
 }

@@ -29,23 +29,24 @@ func (f Fit) show(r Resource) string {
 	return fmt.Sprintf("%d MB", r.MemoryMB)
 }
 
-// candidates are the active nodes that a request may use. An AM does not
-// borrow a shared partition.
+// mayUse reports whether a node is in service and open to a request. An AM does
+// not borrow a shared partition.
+func (f Fit) mayUse(ask *Ask, n *Node) bool {
+	borrows := n.Shared && !f.NoBorrowing && ask.Label == "" && ask.Priority != AMPriority
+	return n.Active && (!f.Labels || n.Label == ask.Label || borrows)
+}
+
 func (w *World) candidates(ask *Ask, fit Fit) []*Node {
-	var nodes []*Node
-	for _, n := range w.Nodes {
-		borrows := n.Shared && !fit.NoBorrowing && ask.Label == "" && ask.Priority != AMPriority
-		if n.Active && (!fit.Labels || n.Label == ask.Label || borrows) {
-			nodes = append(nodes, n)
-		}
-	}
-	return nodes
+	return slices.DeleteFunc(slices.Clone(w.Nodes), func(n *Node) bool { return !fit.mayUse(ask, n) })
 }
 
 // NoNode returns the Block of a request that no node in service could hold
 // even if it were empty, or the zero Block. It is the deepest cause, so Explain
 // tests it before any queue's limit.
 func (w *World) NoNode(ask *Ask, fit Fit) Block {
+	if slices.ContainsFunc(w.Nodes, func(n *Node) bool { return fit.mayUse(ask, n) && fit.in(ask.Size, n.Total) }) {
+		return Block{}
+	}
 	needs := finding.Fact{Label: "needs", Value: fit.show(ask.Size)}
 	if w.ActiveNodes == 0 {
 		return Block{Limit: finding.NoActiveNodes, Name: "a cluster with no node in service", Never: true, Facts: []finding.Fact{
@@ -64,9 +65,6 @@ func (w *World) NoNode(ask *Ask, fit Fit) Block {
 	}
 	mostMemory, mostVCores := nodes[0].Total, nodes[0].Total
 	for _, n := range nodes {
-		if fit.in(ask.Size, n.Total) {
-			return Block{}
-		}
 		if n.Total.MemoryMB > mostMemory.MemoryMB {
 			mostMemory = n.Total
 		}
@@ -87,43 +85,73 @@ func (w *World) NoRoom(a *App, ask *Ask, fit Fit) Block {
 	if b := w.NoNode(ask, fit); b.Limit != "" {
 		return b
 	}
-	var total, free, roomiest Resource
-	holders, reservers := AppSet{}, AppSet{}
-	reserved := 0
-	nodes := w.candidates(ask, fit)
-	for _, n := range nodes {
-		total, free = total.Add(n.Total), free.Add(n.Free())
-		if n.Free().MemoryMB > roomiest.MemoryMB {
-			roomiest = n.Free()
-		}
-		if fit.in(ask.Size, n.Free()) {
+	need := ask.Size
+	if !fit.VCores {
+		need.VCores = AnyVCores
+	}
+	var reservers []*App
+	for i := w.FirstFree(0, need); i != Never; i = w.FirstFree(i+1, need) {
+		if n := w.Nodes[i]; fit.mayUse(ask, n) {
 			if n.Reserved == nil || n.Reserved.App == a {
 				return Block{}
 			}
-			reserved++
-			reservers.Add(n.Reserved.App)
-		}
-		if fit.in(ask.Size, n.Total) {
-			for _, c := range n.Containers {
-				holders.Add(c.App)
-			}
+			reservers = append(reservers, n.Reserved.App)
 		}
 	}
-	b := Block{Limit: finding.ClusterFull, Name: "the cluster's memory", Holders: holders.Sorted(), Facts: []finding.Fact{
-		{Label: "nodes", Value: fmt.Sprintf("%s on %d in service", fit.show(total), len(nodes))},
-		{Label: "free", Value: fmt.Sprintf("%s, at most %s on one node", fit.show(free), fit.show(roomiest))},
-	}}
-	switch {
-	case reserved > 0:
-		b.Limit, b.Name, b.Holders = finding.NodesReserved, "the room on the nodes", reservers.Sorted()
-		b.Facts = append(b.Facts, finding.Fact{Label: "reserved", Value: fmt.Sprintf("every node with room (%d), for another application", reserved)})
+	b := Block{Limit: finding.ClusterFull, Name: "the cluster's memory"}
+	switch free := w.freeFor(ask, fit); {
+	case len(reservers) > 0:
+		b.Limit, b.Name = finding.NodesReserved, "the room on the nodes"
 	case fit.in(ask.Size, free):
 		b.Limit, b.Name = finding.Fragmented, "the room on any one node"
 	case ask.Size.MemoryMB <= free.MemoryMB:
 		b.Name = "the cluster's vcores"
 	}
-	b.Facts = append(b.Facts, finding.Fact{Label: "needs", Value: fit.show(ask.Size)})
+	if !w.Brief {
+		b.Holders, b.Facts = w.roomDetails(ask, fit, reservers)
+	}
 	return b
+}
+
+// freeFor sums what is free on the nodes that a request may use.
+func (w *World) freeFor(ask *Ask, fit Fit) (free Resource) {
+	if !fit.Labels || !w.labelled {
+		return w.Total.Sub(w.occupied)
+	}
+	for _, n := range w.Nodes {
+		if fit.mayUse(ask, n) {
+			free = free.Add(n.Free())
+		}
+	}
+	return free
+}
+
+// roomDetails shows NoRoom's reasons. The reservers have every node with room.
+func (w *World) roomDetails(ask *Ask, fit Fit, reservers []*App) ([]*App, []finding.Fact) {
+	var total, roomiest Resource
+	holders := AppSet{}
+	nodes := w.candidates(ask, fit)
+	for _, n := range nodes {
+		if total = total.Add(n.Total); n.Free().MemoryMB > roomiest.MemoryMB {
+			roomiest = n.Free()
+		}
+		if len(reservers) == 0 && fit.in(ask.Size, n.Total) {
+			for _, c := range n.Containers {
+				holders.Add(c.App)
+			}
+		}
+	}
+	for _, a := range reservers {
+		holders.Add(a)
+	}
+	facts := []finding.Fact{
+		{Label: "nodes", Value: fmt.Sprintf("%s on %d in service", fit.show(total), len(nodes))},
+		{Label: "free", Value: fmt.Sprintf("%s, at most %s on one node", fit.show(w.freeFor(ask, fit)), fit.show(roomiest))},
+	}
+	if len(reservers) > 0 {
+		facts = append(facts, finding.Fact{Label: "reserved", Value: fmt.Sprintf("every node with room (%d), for another application", len(reservers))})
+	}
+	return holders.Sorted(), append(facts, finding.Fact{Label: "needs", Value: fit.show(ask.Size)})
 }
 
 // AppSet gathers the holders of a limit.

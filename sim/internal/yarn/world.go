@@ -24,6 +24,9 @@ type World struct {
 	// Total and Used are sums over the active nodes of every partition.
 	Total, Used Resource
 	ActiveNodes int
+	// Brief is set while only the Limit and Name of a Block are wanted, so that
+	// Explain may leave out what takes a walk over the cluster.
+	Brief bool
 	// Planned is true while the workload has something to come. Without that, a
 	// scheduler need not wake for a timer that has stopped having any effect.
 	Planned bool
@@ -37,6 +40,9 @@ type World struct {
 	sizes     map[Resource]int
 	largest   Resource
 	lastID    int64
+	// occupied is Used with the dying containers.
+	occupied Resource
+	labelled bool
 	// awaitsNodes is the profile's.
 	awaitsNodes bool
 	// slots holds each node's reservation once LightReservations is called.
@@ -51,6 +57,7 @@ type World struct {
 func NewWorld(hadoop cluster.Version, groups []cluster.NodeGroup, config Config, listener Listener) (*World, Scheduler) {
 	w := &World{Turn: -1, listener: listener, sizes: map[Resource]int{}, awaitsNodes: profileOf(hadoop).awaitsNodes}
 	for _, g := range groups {
+		w.labelled = w.labelled || g.Label != ""
 		nodes := make([]Node, g.Count)
 		for i := range nodes {
 			nodes[i] = Node{Index: len(w.Nodes), Total: g.Size, Label: g.Label, Shared: g.Shared}
@@ -189,7 +196,7 @@ func (w *World) charge(c *Container, amount Resource) {
 }
 
 func (w *World) occupy(n *Node, amount Resource) {
-	n.Used = n.Used.Add(amount)
+	n.Used, w.occupied = n.Used.Add(amount), w.occupied.Add(amount)
 	w.reindex(n)
 	w.changes++
 }
