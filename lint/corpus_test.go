@@ -1,9 +1,11 @@
 package lint_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/testenv"
 	"github.com/yarndoc/yarndoc/lint"
 )
@@ -24,5 +26,35 @@ func BenchmarkCorpus(b *testing.B) {
 		if _, err := lint.Run(b.Context(), o); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+// BenchmarkWideFork includes the fixes: the cluster is one launcher too small.
+func BenchmarkWideFork(b *testing.B) {
+	for _, width := range []int{10, 100, 1000} {
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			in(b, tightConf.and(files{"app/workflow.xml": fork(width, sqoop())}))
+			for b.Loop() {
+				only(b, run(b, fmt.Sprintf("--hadoop 3.4 --oozie 5 --nodes %dx20g:16", width/2)), deadlock, finding.Error)
+			}
+		})
+	}
+}
+
+// BenchmarkCoordinators has apps that are safe alone, and deadlock together.
+func BenchmarkCoordinators(b *testing.B) {
+	for _, apps := range []int{30, 300} {
+		b.Run(fmt.Sprint(apps), func(b *testing.B) {
+			all := tightConf.and(nil)
+			for i := range apps {
+				name := fmt.Sprint("app", i)
+				all[name+"/workflow.xml"] = fork(1+i%4, sqoop(fmt.Sprint("oozie.launcher.memory.mb=", 1024*(1+i%3))))
+				all[name+"/coordinator.xml"] = coordinator(name, "hdfs://nn/"+name, 1+i%2)
+			}
+			in(b, all)
+			for b.Loop() {
+				only(b, run(b, "--hadoop 3.4 --oozie 5 --nodes 20x32g:16"), deadlock, finding.Warning)
+			}
+		})
 	}
 }

@@ -121,7 +121,7 @@ func TestRefusals(t *testing.T) {
 		want                       finding.Severity
 	}{
 		{"above the maximum", tight, "oozie.launcher.memory.mb=9000", above, tightConf, finding.Error},
-		{"above a maximum that is assumed", "--oozie 5", "oozie.launcher.memory.mb=9000", above, files{}, finding.Warning},
+		{"above a maximum that is assumed", "--oozie 5", "oozie.launcher.memory.mb=9000", above, files{}, finding.Info},
 		{"a key that only some versions read", "", "oozie.launcher.memory.mb=9000", above, tightConf, finding.Warning},
 		{"no such queue", tight, "mapreduce.job.queuename=etl", "unknown-queue", tightConf, finding.Error},
 		{"no such queue, on any version", "", "mapreduce.job.queuename=etl", "unknown-queue", tightConf, finding.Error},

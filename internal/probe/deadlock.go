@@ -25,12 +25,15 @@ type verdict struct {
 }
 
 // Deadlock returns the end of a run in which one of the sets deadlocks, or nil.
-// Equal sets share the result, so its applications are all named "launcher" or
-// "job", and AppResult.Entry counts in the order that Sorted gives.
+// Equal sets share the result, so the names of its applications mean nothing,
+// and AppResult.Entry counts in the order that Sorted gives.
 func (m *Model) Deadlock(sets ...[]sim.App) *sim.Result {
 	for _, set := range sets {
 		sorted, key := canonical(set)
 		if stuck := m.remember(key, func() verdict { return m.search(sorted) }); stuck != nil {
+			return stuck
+		}
+		if stuck := m.verdicts[atOnceKey+key].stuck; stuck != nil {
 			return stuck
 		}
 	}
@@ -40,13 +43,6 @@ func (m *Model) Deadlock(sets ...[]sim.App) *sim.Result {
 func (m *Model) search(set []sim.App) verdict {
 	if len(set) == 0 {
 		return verdict{}
-	}
-	for i := range set {
-		set[i].Name = "launcher"
-		if set[i].Child != nil {
-			job := *set[i].Child
-			job.Name, set[i].Child = "job", &job
-		}
 	}
 	w, err := m.Sim.FindDeadlock(m.session.ctx, set)
 	if w == nil {
@@ -65,10 +61,16 @@ func Sorted(set []sim.App) []sim.App {
 	return sorted
 }
 
-// stallsAtOnce plays one order only: everything submitted together.
+const atOnceKey = "at once "
+
+// stallsAtOnce plays one order only: every launcher is submitted together, and
+// has time to start before any submits its job.
 func (m *Model) stallsAtOnce(set []sim.App) bool {
 	sorted, key := canonical(set)
-	return m.remember("at once "+key, func() verdict {
+	return m.remember(atOnceKey+key, func() verdict {
+		for i := range sorted {
+			sorted[i].ChildAfter = 3 * (len(sorted) + 2)
+		}
 		r, err := m.Sim.Run(m.session.ctx, sim.Workload{Apps: sorted})
 		if err != nil || r.Verdict != sim.Deadlock {
 			return verdict{err: cmp.Or(err, m.session.ctx.Err())}
@@ -123,28 +125,48 @@ type Reach struct {
 // Runs finds the fewest overlapping runs, up to limit, at which the sets of
 // one run deadlock.
 func (m *Model) Runs(sets [][]sim.App, limit int) Reach {
-	stuck := func(runs int) bool { return m.Deadlock(Overlap(sets, runs)...) != nil }
+	overlap := func(runs int) [][]sim.App { return Overlap(sets, runs) }
 	width := Widest(sets)
 	switch {
 	case width == 0:
 		return Reach{Tried: limit}
-	case stuck(1):
+	case m.Deadlock(sets...) != nil:
 		return Reach{Deadlocks: 1}
 	case limit == 1:
 		return Reach{Tried: 1}
 	}
 	full, most := m.saturation(sets), max(MaxLaunchers/width, 1)
 	tried := min(limit, full, most)
-	if runs := Least(2, tried, stuck); runs > 0 {
+	if runs := m.leastStuck(2, tried, overlap); runs > 0 {
 		return Reach{Deadlocks: runs}
 	}
 	if tried < min(limit, full) {
 		return Reach{Tried: tried}
 	}
 	if many := min(limit, flood/width); many > tried && slices.ContainsFunc(Overlap(sets, many), m.stallsAtOnce) {
-		return Reach{Deadlocks: cmp.Or(Least(tried+1, many, stuck), many)}
+		return Reach{Deadlocks: m.leastStuck(tried+1, many, overlap)}
 	}
 	return Reach{Tried: limit}
+}
+
+// leastStuck returns the least n from low to high whose sets deadlock, or 0.
+// Showing that a tight fit is safe takes hundreds of orders, so one order finds
+// the likely answer, and the full search is for the step below it.
+func (m *Model) leastStuck(low, high int, sets func(n int) [][]sim.App) int {
+	stuck := func(n int) bool { return m.Deadlock(sets(n)...) != nil }
+	likely := Least(low, high, func(n int) bool { return slices.ContainsFunc(sets(n), m.stallsAtOnce) })
+	if likely > 0 {
+		high = likely - 1
+	}
+	// The answer is then seldom far below.
+	safe := Least(1, high-low+1, func(below int) bool { return !stuck(high + 1 - below) })
+	switch {
+	case high < low || safe == 1:
+		return likely
+	case safe == 0:
+		return low
+	}
+	return high + 2 - safe
 }
 
 // saturation is a number of runs at which more launchers of every shape are
@@ -201,7 +223,7 @@ func (m *Model) Smallest(sets [][]sim.App) []sim.App {
 			smallest = set
 		}
 		for _, order := range m.Orders(set) {
-			if n := Least(1, len(smallest)-1, func(n int) bool { return m.Deadlock(order[:n]) != nil }); n > 0 {
+			if n := m.leastStuck(1, len(smallest)-1, func(n int) [][]sim.App { return [][]sim.App{order[:n]} }); n > 0 {
 				smallest = order[:n]
 			}
 		}

@@ -116,7 +116,7 @@ func (p *Pass) sizeFinding(needs []need) finding.Finding {
 			f.Facts = append(f.Facts, finding.Fact{Label: fmt.Sprintf("%d MB", first.memoryMB()), Value: words.Some(names, 1)})
 		}
 	}
-	f.Notes = []string{fmt.Sprintf("It has up to %s at once. Give the cluster's size with --nodes to have it checked.",
+	f.Notes = []string{fmt.Sprintf("It runs %s at once. Give the cluster's size with --nodes to have it checked.",
 		words.Count(top.width, "launcher"))}
 	var assumed assumptions
 	if maybe {

@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fixes"
@@ -20,6 +22,12 @@ var _ = register("launcher heaps", func(p *Pass) {
 			return
 		}
 		for _, c := range oversizedHeaps(a, p.Model.Admit(app)) {
+			// On the Oozie that the app was written for, the container may be large enough.
+			if !p.oozieSettled(v) && slices.ContainsFunc(v.Plan.Ignored, func(s oozie.Ignored) bool {
+				return !s.Harmless && s.Origin.File == a.Origin.File && strings.HasSuffix(s.Key, ".mb")
+			}) {
+				continue
+			}
 			// Point at whichever of the two the app sets.
 			at := p.placeOf(c.HeapMB.Origin, a)
 			if at == a.Origin {

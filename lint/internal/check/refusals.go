@@ -144,8 +144,10 @@ func (p *Pass) reportRefusal(v *View, a *oozie.Action, r refused) {
 	case !r.ofSize():
 		assumed.ofQueues(p, v, r)
 	case !sizesKnown(p.Cluster):
+		// Clusters that run large containers have raised it, so this is only a remark.
 		assumed.add("the maximum allocation is Hadoop's default, since no yarn-site.xml was found (give it with --conf)")
-		cause = "the default maximum"
+		cause, f.Severity = "the default maximum", finding.Info
+		f.Message = "with Hadoop's default settings, " + f.Message
 	case r.queue.Certainty != oozie.Known && len(leaves(v.Model)) > 1 && v.fitsElsewhere(r):
 		assumed.add("it runs in queue %s", r.app.Queue)
 	}
