@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/mapreduce"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
@@ -150,7 +151,7 @@ func (e *engine) wakeWatchers() {
 // Ask implements mapreduce.Cluster.
 func (j *job) Ask(priority, count int) {
 	size := j.mapSize
-	if priority == mapreduce.PriorityReduce {
+	if priority == mrconf.PriorityReduce {
 		size = j.reduceSize
 	}
 	j.ask(priority, size, count)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/job"
@@ -21,7 +23,7 @@ func jobCommand() *cli.Command {
 yarndoc job job_1700000000000_0042 --history http://jhs:19888
 yarndoc job job_1700000000000_0042-*.jhist syslog.gz
 yarn logs -applicationId application_1700000000000_0042 | yarndoc job -`,
-		Flags:  []cli.Flag{formatFlag(), outputFlag(), &cli.StringFlag{Name: "history", Usage: "JobHistory's `URL`"}},
+		Flags:  slices.Concat([]cli.Flag{formatFlag(), outputFlag(), confFlag()}, serverFlags()),
 		Action: postMortem,
 	}
 }
@@ -33,7 +35,11 @@ func postMortem(c *cli.Context) error {
 	jobs, err := job.Read(c.Context, c.Args().Slice(), job.Options{
 		Stdin: c.App.Reader,
 		Client: func() (*yarnclient.Client, error) {
-			return yarnclient.New(yarnclient.Options{History: c.String("history")})
+			local, err := localCluster(c)
+			if err != nil {
+				return nil, err
+			}
+			return connect(c, local)
 		},
 	})
 	if err != nil {

@@ -45,8 +45,9 @@ type App struct {
 	Detailed bool                 `json:"detailed,omitempty"`
 	Attempts []yarnclient.Attempt `json:"attempts,omitempty"`
 	// Activities are the scheduler's own reasons for passing it over.
-	Activities []string `json:"activities,omitempty"`
-	Later      *Sample  `json:"later,omitempty"`
+	Activities []string   `json:"activities,omitempty"`
+	Later      *Sample    `json:"later,omitempty"`
+	MapReduce  *MapReduce `json:"mapreduce,omitempty"`
 }
 
 // Sample is a second look at an application.

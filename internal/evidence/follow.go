@@ -25,6 +25,7 @@ func (c *collector) follow(ctx context.Context) {
 		c.gap(PartAttempts, err)
 		return func(a *App) { a.Attempts = attempts }
 	})
+	c.mapReduce(ctx, ids)
 	if c.Activities {
 		c.eachOf(ids[:min(len(ids), 4)], func(id string) func(*App) {
 			reasons, err := c.client.RecordActivities(ctx, id)

@@ -34,6 +34,7 @@ func (e *Evidence) eachText(visit func(*string)) {
 	e.eachApp(func(a *App) {
 		visit(&a.Diagnostics)
 		all(a.Activities)
+		a.MapReduce.eachText(visit)
 	})
 	for i := range e.Nodes {
 		visit(&e.Nodes[i].Health)
@@ -161,6 +162,7 @@ func (n *anonymizer) app(a *App) {
 	}
 	n.users.swap(&a.User)
 	n.hosts.address(&a.AMHost)
+	n.mapReduce(a.MapReduce)
 	a.Tags = slices.DeleteFunc(a.Tags, func(tag string) bool { return !oozieTag.MatchString(tag) })
 	places := func(list []string) {
 		for i := range list {

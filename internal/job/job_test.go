@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/mapreduce/labrun"
 	"github.com/yarndoc/yarndoc/internal/testenv"
+	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
 func readOne(t *testing.T, args ...string) *Job {
@@ -105,6 +106,29 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		jobs, err := Read(t.Context(), []string{"-"}, Options{Stdin: bytes.NewReader(c.data)})
 		if err != nil && !strings.Contains(err.Error(), cmp.Or(c.fail, "no error")) || err == nil && (c.fail != "" || rulesOf(jobs[0]) != c.rules) {
 			t.Errorf("%s: %v, %d jobs", name, err, len(jobs))
+		}
+	}
+}
+
+func TestAnIDIsReadFromJobHistory(t *testing.T) {
+	for name, want := range map[string]string{"2.7.2-fair/reduces-100": "reduce-kill-loop unhealthy-node job-killed", "2.7.2-fair/healthy": ""} {
+		r := labrun.Open(t, name)
+		read := func(missing string) ([]*Job, error) {
+			client := func() (*yarnclient.Client, error) { return labrun.Client(t, r.Replies("after"), missing), nil }
+			return Read(t.Context(), []string{strings.Replace(r.AppID(), "application", "job", 1)}, Options{Client: client})
+		}
+		jobs, err := read("")
+		if err != nil || rulesOf(jobs[0]) != want {
+			t.Fatalf("%s: %v, %v", name, jobs, err)
+		}
+		if got, file := jobs[0].MapReduce, readOne(t, r.Path("job.jhist.gz")).MapReduce; *got != *file {
+			t.Errorf("%s: %+v, but its file has %+v", name, got, file)
+		}
+		if jobs, err = read("history/attempts/.*"); err != nil || want != "" && rulesOf(jobs[0]) != "job-killed incomplete-evidence" {
+			t.Errorf("%s without attempts: %v, %v", name, jobs, err)
+		}
+		if _, err = read(".*"); err == nil || !strings.Contains(err.Error(), "JobHistory does not know") {
+			t.Errorf("%s unknown: %v", name, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,11 +22,16 @@ func readServer(ctx context.Context, appID string, o Options) ([]*Job, error) {
 	if !client.HasHistory() {
 		return nil, errors.New("no JobHistory server is known: give --history URL, or --conf with a mapred-site.xml that names one")
 	}
-	tasks, err := remote.Fetch(ctx, client.EndedJob(appID), maxAsked)
+	history := client.EndedJob(appID)
+	summary, err := history.Job(ctx)
 	if errors.Is(err, yarnclient.ErrNotFound) {
 		return nil, fmt.Errorf("JobHistory does not know %s: it is no MapReduce job, has not ended (`yarndoc why-stuck` reads "+
 			"a running one), or was killed before it wrote its history\n%w", appID, err)
 	} else if err != nil {
+		return nil, err
+	}
+	tasks, err := remote.Fetch(ctx, history, summary, maxAsked)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	j := fromHistory(tasks.History(tasks.Job.Finished), "JobHistory")

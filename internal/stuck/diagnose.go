@@ -96,7 +96,7 @@ func (j *judge) diagnose(subjects []*evidence.App) []*cause {
 	// In a crowd, one application of each kind stands for the rest.
 	stand, explain := map[string]*evidence.App{}, []string{}
 	standsFor := func(a *evidence.App) *evidence.App {
-		if len(subjects) <= maxKinds {
+		if len(subjects) <= maxKinds || a.MapReduce != nil {
 			return a
 		}
 		k := j.kind(a)
@@ -128,7 +128,7 @@ func (j *judge) diagnose(subjects []*evidence.App) []*cause {
 		if c == nil && standsFor(a) != a && j.sameFate(a, standsFor(a)) {
 			c = find(standsFor(a))
 		} else if c == nil {
-			c = j.why(a, standsFor(a))
+			c = j.withTasks(a, j.why(a, standsFor(a)))
 		}
 		if byKey[c.key] == nil {
 			byKey[c.key], causes = c, append(causes, c)

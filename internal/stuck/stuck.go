@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -71,6 +72,8 @@ type cause struct {
 	wait    *sim.Wait
 	holders []string
 	cycle   []string
+	// outlook, if set, replaces the verdict's usual last sentence.
+	outlook string
 }
 
 func newCause(v Verdict, findings ...finding.Finding) *cause {
@@ -158,6 +161,9 @@ func (j *judge) answer(id *yarnclient.ID, causes []*cause) *Answer {
 		a.Queues, a.Summary = j.queueRows(), j.clusterSummary(a)
 	} else {
 		a.ID, a.Summary = id.Value, j.summary(*id, a.Verdict)
+		if len(causes) > 0 && causes[0].outlook != "" {
+			a.Summary = strings.TrimSuffix(a.Summary, outlook[a.Verdict]) + causes[0].outlook
+		}
 	}
 	a.Findings = append(a.Findings, j.gaps(a.Verdict)...)
 	return a
@@ -167,6 +173,7 @@ func (j *judge) answer(id *yarnclient.ID, causes []*cause) *Answer {
 var remedyFor = map[evidence.Part]string{
 	evidence.PartSettings: "Give --conf with the cluster's files, or ask as a YARN admin.",
 	evidence.PartOozie:    "Check --oozie-url; without Oozie, launchers are tied to jobs by name and tag.",
+	evidence.PartTasks:    "Without them, a reduce-kill loop looks like a job that waits its turn.",
 	evidence.PartRequests: "Applications whose requests were not read are taken to be working.",
 }
 

@@ -118,6 +118,7 @@ func (p *parser) keep(first []byte) *strings.Builder {
 func (p *parser) finish() []*story.Story {
 	var stories []*story.Story
 	for _, j := range p.all {
+		j.LastHeadroom = j.Headroom
 		if j.restart(); !j.fromAM {
 			continue
 		}

@@ -19,6 +19,13 @@ const (
 // Keys are all of those settings.
 var Keys = []string{Slowstart, RampUpLimit, PreemptionLimit, PreemptDelay, ForcedDelay, MapLimit, ReduceLimit, EndWithReducers}
 
+// The priorities of the AM's requests. The smallest is served first.
+const (
+	PriorityRerun  = 5
+	PriorityReduce = 10
+	PriorityMap    = 20
+)
+
 // Behaviour is what differs between the AMs of Hadoop's releases.
 type Behaviour struct {
 	// StaleAsks: to make room for maps it withdraws its requests for reducers

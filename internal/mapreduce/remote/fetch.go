@@ -26,13 +26,10 @@ type Tasks struct {
 	Gap string `json:"gap,omitempty"`
 }
 
-// Fetch reads a job. Each task's attempts take a request, so it stops once it
+// Fetch reads a job's tasks. Each one's attempts take a request, so it stops once it
 // has all that were killed or failed, or after most tasks.
-func Fetch(ctx context.Context, server yarnclient.JobReader, most int) (*Tasks, error) {
-	job, err := server.Job(ctx)
-	if err != nil {
-		return nil, err
-	}
+func Fetch(ctx context.Context, server yarnclient.JobReader, job yarnclient.Job, most int) (*Tasks, error) {
+	var err error
 	t := &Tasks{Job: job, Attempts: map[string][]yarnclient.TaskAttempt{}}
 	if t.Tasks, err = server.Tasks(ctx); err != nil {
 		return nil, err
@@ -40,7 +37,7 @@ func Fetch(ctx context.Context, server yarnclient.JobReader, most int) (*Tasks, 
 	slices.SortFunc(t.Tasks, func(a, b yarnclient.Task) int { return cmp.Compare(a.ID, b.ID) })
 	t.fetchAttempts(ctx, server, false, job.Maps, most/2)
 	t.fetchAttempts(ctx, server, true, job.Reduces, most-len(t.Attempts))
-	return t, ctx.Err()
+	return t, nil
 }
 
 // suspicion ranks the tasks that are likeliest to have had a second attempt first.

@@ -8,8 +8,9 @@ import (
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-// History gives the job as of a time, in Hadoop's milliseconds. A task whose
-// attempts were not fetched is taken to have had one. Nothing has counters.
+// History gives the job as of a time, in Hadoop's milliseconds, or of its last
+// event. A task whose attempts were not fetched is taken to have had one.
+// Nothing has counters.
 func (t *Tasks) History(now int64) *jhist.Job {
 	job := t.Job
 	j := &jhist.Job{
@@ -29,6 +30,7 @@ func (t *Tasks) History(now int64) *jhist.Job {
 			attempts = []yarnclient.TaskAttempt{{ID: task.Successful, State: task.State, Started: task.Started, Finished: task.Finished}}
 		}
 		for _, a := range attempts {
+			j.Last = jhist.Time(max(j.Last.UnixMilli(), a.Started, a.Finished))
 			converted.Attempts = append(converted.Attempts, attemptOf(a, converted.Kind))
 		}
 		slices.SortStableFunc(converted.Attempts, func(a, b *jhist.Attempt) int { return a.Start.Compare(b.Start) })

@@ -39,6 +39,8 @@ type Story struct {
 	StaleAsks bool
 	// NewerAM is true if it is seen not to be.
 	NewerAM bool
+	// LastHeadroom is the latest that the AM logged.
+	LastHeadroom *cluster.Resource
 
 	FetchFailures []Failure
 	// Failures are the first attempts that failed.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
@@ -38,13 +39,13 @@ func (am *AM) assign(arrived []*yarn.Container) {
 		case c.Released:
 			// Its node left before the AM heard of it, so the request is made again.
 			am.requests.at(c.Priority).changed = true
-		case c.Priority == PriorityReduce && noReduces:
+		case c.Priority == mrconf.PriorityReduce && noReduces:
 			am.log.rejected(am.now)
 			am.giveBack(c)
-		case c.Priority != PriorityReduce && noMaps:
+		case c.Priority != mrconf.PriorityReduce && noMaps:
 			am.giveBack(c)
-		case c.Priority == PriorityReduce && am.assignReduce(c):
-		case c.Priority == PriorityRerun && am.assignMap(c, true):
+		case c.Priority == mrconf.PriorityReduce && am.assignReduce(c):
+		case c.Priority == mrconf.PriorityRerun && am.assignMap(c, true):
 		default:
 			spare = append(spare, c)
 		}
@@ -62,14 +63,14 @@ func (am *AM) assignReduce(c *yarn.Container) bool {
 	}
 	am.scheduledReduces--
 	am.assignedReduces++
-	am.requests.at(PriorityReduce).add(-1)
+	am.requests.at(mrconf.PriorityReduce).add(-1)
 	a := &attempt{container: c, start: am.now, duration: am.reduces.take(), endsAt: yarn.Never}
 	am.attempts[c], am.shuffling = a, append(am.shuffling, a)
 	return true
 }
 
 func (am *AM) assignMap(c *yarn.Container, rerunOnly bool) bool {
-	at := slices.IndexFunc(am.waiting, func(w waitingMaps) bool { return !rerunOnly || w.priority == PriorityRerun })
+	at := slices.IndexFunc(am.waiting, func(w waitingMaps) bool { return !rerunOnly || w.priority == mrconf.PriorityRerun })
 	if at < 0 || am.MapLimit > 0 && am.assignedMaps >= am.MapLimit {
 		return false
 	}
@@ -149,7 +150,7 @@ func (am *AM) scheduleReduces() {
 func (am *AM) ramp(n int) {
 	am.pendingReduces -= n
 	am.scheduledReduces += n
-	am.requests.at(PriorityReduce).add(n)
+	am.requests.at(mrconf.PriorityReduce).add(n)
 }
 
 // preemptIfNeeded reports whether the AM found its maps short of room.

@@ -7,14 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
-)
-
-// The priorities of the AM's requests. The smallest is served first.
-const (
-	PriorityRerun  = 5
-	PriorityReduce = 10
-	PriorityMap    = 20
 )
 
 // neverFinished is the lostAt of a map whose output has never existed.
@@ -138,7 +132,7 @@ func (am *AM) Start(now int) {
 	am.mapping, am.reducing, am.shuffling, am.exits = nil, nil, nil, nil
 	am.allocator = allocator{pendingReduces: am.reduces.Count - am.reducesDone}
 	for _, lostAt := range sortedKeys(am.missing) {
-		am.requestMaps(PriorityMap, am.missing[lostAt], lostAt)
+		am.requestMaps(mrconf.PriorityMap, am.missing[lostAt], lostAt)
 	}
 }
 
@@ -232,7 +226,7 @@ func (am *AM) rerun(killed []*attempt) {
 		}
 	}
 	for _, a := range killed {
-		priority := PriorityMap
+		priority := mrconf.PriorityMap
 		if n := a.container.Node; slices.Contains(am.lostNodes, n) {
 			am.log.loss(am.now, n).Killed++
 			priority = am.rerunPriority()
@@ -253,9 +247,9 @@ func (am *AM) rerun(killed []*attempt) {
 
 func (am *AM) rerunPriority() int {
 	if am.UrgentReruns {
-		return PriorityRerun
+		return mrconf.PriorityRerun
 	}
-	return PriorityMap
+	return mrconf.PriorityMap
 }
 
 // endShuffles lets the reducers go on that have every map's output. One that

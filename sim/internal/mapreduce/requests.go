@@ -1,8 +1,11 @@
 package mapreduce
 
-import "github.com/yarndoc/yarndoc/sim/internal/yarn"
+import (
+	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
+	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+)
 
-var priorities = [...]int{PriorityRerun, PriorityReduce, PriorityMap}
+var priorities = [...]int{mrconf.PriorityRerun, mrconf.PriorityReduce, mrconf.PriorityMap}
 
 // request is the AM's own count at one priority. The ResourceManager has
 // another, which it lowers as it allocates and which each send overwrites.
@@ -19,9 +22,9 @@ type requests [len(priorities)]request
 
 func (r *requests) at(priority int) *request {
 	switch priority {
-	case PriorityRerun:
+	case mrconf.PriorityRerun:
 		return &r[0]
-	case PriorityReduce:
+	case mrconf.PriorityReduce:
 		return &r[1]
 	}
 	return &r[2]
@@ -68,13 +71,13 @@ func (am *AM) send() {
 func (am *AM) applyTaskLimits() {
 	if am.MapLimit > 0 && am.scheduledMaps > 0 {
 		room := max(am.MapLimit-am.assignedMaps, 0)
-		reruns := am.requests.at(PriorityRerun)
+		reruns := am.requests.at(mrconf.PriorityRerun)
 		reruns.setLimit(min(room, reruns.count))
-		am.requests.at(PriorityMap).setLimit(min(room-reruns.limit, am.scheduledMaps-reruns.count))
+		am.requests.at(mrconf.PriorityMap).setLimit(min(room-reruns.limit, am.scheduledMaps-reruns.count))
 	}
 	if am.ReduceLimit > 0 && am.scheduledReduces > 0 {
 		room := max(am.ReduceLimit-am.assignedReduces, 0)
-		am.requests.at(PriorityReduce).setLimit(min(room, am.scheduledReduces))
+		am.requests.at(mrconf.PriorityReduce).setLimit(min(room, am.scheduledReduces))
 	}
 }
 

@@ -1,0 +1,144 @@
+package evidence
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/amlog"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/remote"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// The parts that come from a MapReduce job's AM.
+const (
+	PartTasks Part = "MapReduce AM's tasks"
+	PartAMLog Part = "MapReduce AM's log"
+)
+
+const (
+	// maxTasksAsked bounds the requests for one job's attempts.
+	maxTasksAsked = 600
+	// logTail holds some minutes of the log of an AM in a loop.
+	logTail = 2 << 20
+)
+
+// MapReduce is what a running job's AM shows. Its tasks and its log are read
+// only if its counts hint at trouble.
+type MapReduce struct {
+	remote.Tasks
+	Log *AMLog `json:"log,omitempty"`
+}
+
+// AMLog is what the end of the AM's log shows. The text itself is not kept.
+type AMLog struct {
+	Headroom *cluster.Resource `json:"headroom,omitempty"`
+	// StaleAsks is true for an AM that leaves its requests for reducers standing.
+	StaleAsks bool `json:"staleAsks,omitempty"`
+	// Rejected counts the containers for reducers that it has given back while
+	// the maps that still wait have waited. Looping is true if that is a loop.
+	Rejected int  `json:"rejected,omitempty"`
+	Looping  bool `json:"looping,omitempty"`
+}
+
+// mapReduce asks the AMs of jobs that wait for containers, or that a node may have failed.
+func (c *collector) mapReduce(ctx context.Context, ids []string) {
+	nodeOut := slices.ContainsFunc(c.Nodes, func(n yarnclient.Node) bool { return n.State == "UNHEALTHY" || n.State == "LOST" })
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		a := c.App(id)
+		return a.Type != "MAPREDUCE" || a.State != "RUNNING" || a.Detailed && a.Ask() == nil && !nodeOut || oozieLauncher(a)
+	})
+	c.eachOf(ids, func(id string) func(*App) {
+		job, err := c.readJob(ctx, c.App(id))
+		c.gap(PartTasks, err)
+		return func(a *App) { a.MapReduce = job }
+	})
+}
+
+func oozieLauncher(a *App) bool {
+	m := oozieName.FindStringSubmatch(a.Name)
+	return m != nil && m[1] == "launcher"
+}
+
+func (c *collector) readJob(ctx context.Context, a *App) (*MapReduce, error) {
+	am := c.client.RunningJob(a.ID)
+	job, err := am.Job(ctx)
+	if err != nil {
+		return nil, err
+	}
+	job.Name, job.User, job.Queue = "", "", "" // the application has them
+	m, r := job.Maps, job.Reduces
+	if m.Killed+m.Failed+r.Killed == 0 && (m.New == 0 || m.Running > 0 || r.Running == 0) {
+		return &MapReduce{Tasks: remote.Tasks{Job: job}}, nil
+	}
+	found := &MapReduce{}
+	var tasks *remote.Tasks
+	together(
+		func() { tasks, err = remote.Fetch(ctx, am, job, maxTasksAsked) },
+		func() { found.Log = c.readAMLog(ctx, a) })
+	if err != nil {
+		return nil, err
+	}
+	if found.Tasks = *tasks; tasks.Gap != "" {
+		c.gap(PartTasks, errors.New(tasks.Gap))
+	}
+	return found, nil
+}
+
+func (c *collector) readAMLog(ctx context.Context, a *App) *AMLog {
+	if len(a.Attempts) == 0 {
+		return nil
+	}
+	text, err := c.client.Log(ctx, yarnclient.Log{Attempt: a.Attempts[len(a.Attempts)-1], User: a.User, File: "syslog", Bytes: -logTail})
+	if c.gap(PartAMLog, err) {
+		return nil
+	}
+	stories, _ := amlog.Read(bytes.NewReader(text))
+	if len(stories) == 0 {
+		return nil
+	}
+	s := stories[len(stories)-1]
+	log := &AMLog{Headroom: s.LastHeadroom, StaleAsks: s.StaleAsks}
+	if e := s.Last; e != nil && e.Open {
+		log.Rejected, log.Looping = e.Rejected, e.Loop()
+	}
+	return log
+}
+
+// eachAttempt visits the attempts in an order that is the same each time.
+func (m *MapReduce) eachAttempt(visit func(*yarnclient.TaskAttempt)) {
+	for _, task := range slices.Sorted(maps.Keys(m.Attempts)) {
+		for i := range m.Attempts[task] {
+			visit(&m.Attempts[task][i])
+		}
+	}
+}
+
+func (m *MapReduce) eachText(visit func(*string)) {
+	if m != nil {
+		visit(&m.Job.Diagnostics)
+		visit(&m.Gap)
+		m.eachAttempt(func(a *yarnclient.TaskAttempt) { visit(&a.Diagnostics) })
+	}
+}
+
+// gluedNode is where the AM writes a host with no space before it.
+const gluedNode = "ran on unusable node"
+
+var unusableHost = regexp.MustCompile(gluedNode + `[\w.-]+`)
+
+func (n *anonymizer) mapReduce(m *MapReduce) {
+	if m == nil {
+		return
+	}
+	m.eachAttempt(func(a *yarnclient.TaskAttempt) {
+		n.hosts.address(&a.NodeHTTP)
+		a.Diagnostics = unusableHost.ReplaceAllStringFunc(a.Diagnostics, func(match string) string {
+			return gluedNode + n.hosts.get(match[len(gluedNode):])
+		})
+	})
+}
