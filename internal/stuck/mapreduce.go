@@ -40,7 +40,10 @@ type mapReduceJob struct {
 // withTasks adds to the scheduler's view of an application what its tasks show.
 // A loop under way replaces that view, in which the job only waits its turn.
 func (j *judge) withTasks(a *evidence.App, general *cause) *cause {
-	if a.MapReduce == nil || len(a.MapReduce.Tasks.Tasks) == 0 {
+	if a.MapReduce == nil {
+		return general
+	}
+	if general = onlySlow(a, general); len(a.MapReduce.Tasks.Tasks) == 0 {
 		return general
 	}
 	m := j.mapReduceJob(a)
@@ -65,6 +68,23 @@ func (j *judge) withTasks(a *evidence.App, general *cause) *cause {
 	}
 	general.key, general.findings = general.key+a.ID, slices.Concat(general.findings, found)
 	return general
+}
+
+// onlySlow is for a job whose tasks run, and whose reducers wait for no map
+// that does not: a limit then sets its pace, and does not hold it up.
+func onlySlow(a *evidence.App, general *cause) *cause {
+	maps, reduces := a.MapReduce.Job.Maps, a.MapReduce.Job.Reduces
+	works := maps.Running > 0 || maps.Completed == maps.Total && reduces.Running > 0
+	if !works || general.verdict != Waiting && general.verdict != Unknown {
+		return general
+	}
+	c := newCause(Progressing)
+	if general.wait != nil {
+		f := general.findings[0]
+		f.Severity, f.Notes = finding.Info, []string{"Its tasks run, so the limit only slows it."}
+		c = newCause(Progressing, slices.Concat([]finding.Finding{f}, general.findings[1:])...)
+	}
+	return c
 }
 
 func (j *judge) mapReduceJob(a *evidence.App) *mapReduceJob {
