@@ -248,6 +248,8 @@ func (e *engine) endAttempts() {
 		}
 		if e.sched.RemoveAttempt(&m.app); m.over() {
 			e.sched.Remove(&m.app)
+			m.app.Shed()
+			m.arrived = nil
 		} else {
 			m.newAttempt()
 		}

@@ -38,6 +38,13 @@ func (x *search) furtherOrders(yield func(timing) bool) {
 			}
 		}
 	}
+	for delay := 2; delay <= (n+2)*pace; delay += 1 + delay/3 {
+		for _, shape := range x.shapes {
+			if x.work < searchBudget*3/4 && !yield(latecomer(n, shape[0], delay)) {
+				return
+			}
+		}
+	}
 	random := rand.New(rand.NewPCG(uint64(n), uint64(len(x.shapes))))
 	for round := 0; round < min(16*n*len(x.shapes), 400) && x.work < searchBudget; round++ {
 		if !yield(shuffled(random, n)) {
@@ -57,6 +64,14 @@ func launchersFirst(order []int, early, gap int) timing {
 			t.at[i], t.childFrom[i] = settled+1, 2*(len(order)+2)*pace
 		}
 	}
+	return t
+}
+
+// latecomer has one application arrive while the others' children are at work,
+// when its AM may take the room that a task has just left for the next.
+func latecomer(n, late, delay int) timing {
+	t := launchersFirst(append(slices.Delete(upTo(n), late, late+1), late), n-1, 0)
+	t.at[n-1] += delay
 	return t
 }
 

@@ -81,7 +81,13 @@ type App struct {
 
 	// State is the scheduler's own record of the application.
 	State any
+
+	// spare are containers allocated ahead, so that an application's lie together in memory.
+	spare []Container
 }
+
+// Shed lets go of the memory that an application needed only while it ran.
+func (a *App) Shed() { a.Containers, a.Reservations, a.spare = nil, nil, nil }
 
 // Ask returns the request at a priority, or nil.
 func (a *App) Ask(priority int) *Ask {

@@ -171,8 +171,11 @@ func (w *World) Adopt(a *App, like Ask, n *Node) *Container {
 }
 
 func (w *World) place(a *App, ask *Ask, n *Node) *Container {
-	c := new(Container)
-	*c = w.container(a, ask, n)
+	if len(a.spare) == 0 {
+		a.spare = make([]Container, min(ask.Count+1, 32))
+	}
+	c := &a.spare[0]
+	*c, a.spare = w.container(a, ask, n), a.spare[1:]
 	c.inNode, c.inApp = len(n.Containers), len(a.Containers)
 	n.Containers = append(n.Containers, c)
 	a.Containers = append(a.Containers, c)
