@@ -74,6 +74,10 @@ func (b *builder) entry(index, round int, keep *thinner) error {
 	if err != nil {
 		return err
 	}
+	burst := b.variant.Burst > 0 && e.Name == b.variant.BurstOf
+	if burst {
+		e.Count, e.At, e.Every, e.Concurrency = b.variant.Burst, e.At[:min(len(e.At), 1)], scenario.Duration{}, 0
+	}
 	ends, due := make([][]int, e.Count), 0
 	for n := range e.Count {
 		if n < len(e.At) {
@@ -101,7 +105,9 @@ func (b *builder) entry(index, round int, keep *thinner) error {
 			return scenario.Errorf(e.Origin, "the workload is past a limit: %d applications, %d dependencies or ten years", maxEntries, maxLinks)
 		}
 	}
-	b.ends[e.Name] = ends
+	if b.ends[e.Name] = ends; burst && e.App != nil {
+		b.Together = [][]sim.App{{b.app(e.App, sim.App{User: e.User, Queue: e.Queue, Groups: e.Groups}, e.Name)}}
+	}
 	return nil
 }
 
@@ -118,7 +124,7 @@ func (b *builder) prepare(e *scenario.Entry, index int) (func(name string) []int
 		}, nil
 	}
 	app := b.study.apps[index]
-	e.Name = cmp.Or(e.Name, app.Name, "workflow")
+	e.Name = b.study.nameOf(index)
 	switch runs := cmp.Or(b.variant.Runs, b.study.options.Runs); {
 	case runs > 0 && (e.Count == 1 || b.study.direct):
 		e.Count, e.Concurrency = runs, runs
@@ -132,10 +138,16 @@ func (b *builder) prepare(e *scenario.Entry, index int) (func(name string) []int
 		}
 	}
 	w, err := b.workflow(e, app)
+	if err != nil {
+		return nil, err
+	}
+	if b.variant.Burst > 0 && e.Name == b.variant.BurstOf {
+		b.Together = w.together()
+	}
 	return func(name string) (last []int) {
 		b.Workload.Apps, last = workload.AppendRun(b.Workload.Apps, name, w.plan.Steps, w.action)
 		return last
-	}, err
+	}, nil
 }
 
 // awaited lists what an entry's nth job comes after: the nth job of an entry

@@ -91,6 +91,24 @@ func (s *Study) Random() bool { return s.scenario.Random }
 // Seed is the first seed to use.
 func (s *Study) Seed() int { return cmp.Or(s.options.Seed, s.scenario.Seed, 1) }
 
+func (s *Study) nameOf(entry int) string {
+	name := s.scenario.Workload[entry].Name
+	if app := s.apps[entry]; app != nil {
+		return cmp.Or(name, app.Name, "workflow")
+	}
+	return name
+}
+
+// Entries names the scenario's entries: all of them, and those with launchers.
+func (s *Study) Entries() (all, launching []string) {
+	for i, e := range s.scenario.Workload {
+		if all = append(all, s.nameOf(i)); e.Workflow != nil || e.App.Child != nil {
+			launching = append(launching, s.nameOf(i))
+		}
+	}
+	return all, launching
+}
+
 func (s *Study) loadWorkload() error {
 	path := s.options.Path
 	if s.scenario == nil && path == "" {

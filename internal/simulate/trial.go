@@ -27,6 +27,10 @@ type Variant struct {
 	// Load multiplies the number of jobs.
 	Load float64
 	Seed int
+	// Burst, unless it is 0, makes the entry named BurstOf submit that many jobs
+	// at once, in place of its own count and times.
+	Burst   int
+	BurstOf string
 }
 
 // Cluster returns the cluster of a variant.
@@ -54,6 +58,9 @@ type Trial struct {
 	Sim      *sim.Simulator
 	Workload sim.Workload
 	Jobs     []Job
+	// Together has, for a variant with a Burst, the sets of applications that one
+	// job of that entry can have under way.
+	Together [][]sim.App
 
 	study *Study
 	// jobOf has the index in Jobs for each entry of the workload.

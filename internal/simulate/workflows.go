@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/together"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/internal/workload"
@@ -134,6 +136,21 @@ func (b *builder) workflow(e *scenario.Entry, app *oozie.App) (*workflow, error)
 		b.assume(decided, c.Decision+" to "+c.To)
 	}
 	return w, nil
+}
+
+// together lists the sets of launchers that one run can have under way, as lint does.
+func (w *workflow) together() [][]sim.App {
+	actions, _ := together.Sets(w.plan.Together, func(a *oozie.Action) (probe.Shape, int64, bool) {
+		app := w.action(a)
+		return probe.ShapeOf(app), app.AM.MemoryMB + int64(app.Containers)*app.ContainerSize.MemoryMB, true
+	})
+	sets := make([][]sim.App, len(actions))
+	for i, set := range actions {
+		for _, a := range set {
+			sets[i] = append(sets[i], w.action(a))
+		}
+	}
+	return sets
 }
 
 // given merges what the scenario says of an action, the most specific last.

@@ -142,14 +142,16 @@ const charts = {
     element.style.height = (n <= 2 ? 220 : 380) + 'px';
     return {
       tooltip: tooltip('item', p => [(p.dataType === 'edge' ? d.Edges : d.Nodes)[p.dataIndex]]),
+      grid: { left: '26%', right: '26%', top: 50, bottom: 50 },
+      xAxis: { show: false, min: -1, max: 1 }, yAxis: { show: false, min: -1, max: 1 },
       series: [{
-        type: 'graph', layout: 'none', left: '22%', right: '22%', top: 50, bottom: 50, preserveAspect: false, symbolSize: 22,
+        type: 'graph', coordinateSystem: 'cartesian2d', symbolSize: 22,
         edgeSymbol: ['none', 'arrow'], edgeSymbolSize: 12, itemStyle: { color: colour('error') },
         lineStyle: { color: colour('faint'), width: 2, opacity: 1, curveness: 0.2 },
         label: { show: true, color: colour('text'), fontWeight: 600, formatter: p => short(d.Nodes[p.dataIndex], 36) },
         edgeLabel: { show: true, color: colour('text'), formatter: p => short(d.Edges[p.dataIndex], 70) },
         data: d.Nodes.map((_, i) => ({
-          id: String(i), x: Math.cos(angle(i)) * 300, y: Math.round(Math.sin(angle(i)) * 130),
+          id: String(i), value: [Math.cos(angle(i)), -Math.sin(angle(i))],
           label: { position: Math.cos(angle(i)) < 0 ? 'left' : 'right' },
         })),
         links: d.Nodes.map((_, i) => ({ source: String(i), target: String((i + 1) % n) })),

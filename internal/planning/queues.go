@@ -1,0 +1,285 @@
+package planning
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/internal/simulate"
+	"github.com/yarndoc/yarndoc/internal/suggest"
+)
+
+// queue is what a planner turns, under either scheduler.
+type queue struct {
+	path, parent string
+	leaf         bool
+	// weight is as it is written, and share its percentage of the siblings' sum.
+	weight, share float64
+	// max is a percentage: of the parent under Capacity, of the cluster under Fair.
+	max, amShare float64
+	// maxRunning is 0 for no bound.
+	maxRunning int64
+	// weighted is true if weights need not add up to 100, and absolute if the
+	// queue is sized in resources.
+	weighted, absolute bool
+}
+
+// tree is a cluster's queues below root, parents first.
+type tree struct {
+	fair   bool
+	queues []queue
+}
+
+func treeOf(c *cluster.Cluster) (tree, error) {
+	t := tree{fair: c.Scheduler().Kind == cluster.Fair}
+	switch {
+	case t.fair:
+		t.queues = fairQueues(c)
+	case c.Scheduler().Kind == cluster.Capacity:
+		t.queues = capacityQueues(c)
+	default:
+		return t, errors.New("only the Capacity and Fair schedulers have queues to share out")
+	}
+	for i := range t.queues {
+		q := &t.queues[i]
+		q.share = 100 * q.weight / max(t.siblingWeight(q.parent), 1e-9)
+	}
+	return t, nil
+}
+
+// decimal undoes the widening of a float32, in which 0.1 gains digits.
+func decimal(f float32) float64 { return math.Round(float64(f)*1e4) / 1e4 }
+
+func format(f float64) string { return strconv.FormatFloat(math.Round(f*1e4)/1e4, 'f', -1, 64) }
+
+func bound(n int64) int64 {
+	if n >= math.MaxInt32 {
+		return 0
+	}
+	return n
+}
+
+func capacityQueues(c *cluster.Cluster) []queue {
+	var queues []queue
+	for _, from := range capacityconf.Load(settings.New(c)).Queues {
+		if from.Parent == nil {
+			continue
+		}
+		s := from.Shares[""]
+		mode := s.Capacity.V.Mode
+		q := queue{
+			path: from.Path, parent: from.Parent.Path, leaf: from.Leaf, weight: decimal(s.Capacity.V.Number),
+			max: decimal(100 * s.MaxFraction()), amShare: decimal(s.AMPercent.V), maxRunning: bound(from.MaxParallel.V),
+			weighted: mode == capacityconf.Weight, absolute: mode == capacityconf.Absolute || mode == capacityconf.Mixed,
+		}
+		if q.absolute {
+			q.weight, q.max = float64(s.Capacity.V.Memory.Value), 100
+		}
+		queues = append(queues, q)
+	}
+	return queues
+}
+
+func fairQueues(c *cluster.Cluster) []queue {
+	_, total := simulate.Size(c)
+	config, _ := fairconf.Load(c) // what is wrong with it comes out in the run
+	var queues []queue
+	for _, from := range config.Queues() {
+		if from.Parent != nil {
+			queues = append(queues, queue{
+				path: from.Path, parent: from.Parent.Path, leaf: from.Leaf, weight: decimal(from.Weight.V), weighted: true,
+				max:     min(100, math.Round(1e4*float64(from.Max.V.Of(total).MemoryMB)/float64(max(total.MemoryMB, 1)))/100),
+				amShare: decimal(from.AMShare.V), maxRunning: bound(from.MaxApps.V),
+			})
+		}
+	}
+	return queues
+}
+
+func (t tree) children(parent string) []queue {
+	return slices.DeleteFunc(slices.Clone(t.queues), func(q queue) bool { return q.parent != parent })
+}
+
+func (t tree) siblingWeight(parent string) (sum float64) {
+	for _, q := range t.queues {
+		if q.parent == parent {
+			sum += q.weight
+		}
+	}
+	return sum
+}
+
+// named reports whether a name, with or without root or the parents, means a path.
+func named(path, name string) bool { return path == name || strings.HasSuffix(path, "."+name) }
+
+func (t tree) find(name string) (queue, error) {
+	var paths []string
+	var found []queue
+	for _, q := range t.queues {
+		if q.path == name || q.path == "root."+name {
+			return q, nil
+		}
+		if paths = append(paths, q.path); named(q.path, name) {
+			found = append(found, q)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return queue{}, fmt.Errorf("the configuration has no queue %q%s", name, suggest.Hint("root."+strings.TrimPrefix(name, "root."), paths))
+	case 1:
+		return found[0], nil
+	}
+	return queue{}, fmt.Errorf("%q may be %s or %s", name, found[0].path, found[1].path)
+}
+
+// set spells one of a queue's settings for the tree's scheduler.
+func (t tree) set(path, capacity, fair, value string) cluster.Change {
+	if t.fair {
+		return cluster.Change{Key: "fair." + path + "." + fair, Value: value}
+	}
+	return cluster.Change{Key: capacityconf.Prefix + path + "." + capacity, Value: value}
+}
+
+func (t tree) setAMShare(path string, share float64) cluster.Change {
+	return t.set(path, "maximum-am-resource-percent", "maxAMShare", format(share))
+}
+
+// setMax writes an amount for Fair, since not every version takes a percentage.
+func (t tree) setMax(path string, percent float64, total cluster.Resource) cluster.Change {
+	value := format(percent)
+	if t.fair {
+		value = fmt.Sprintf("%.0f mb, %.0f vcores", float64(total.MemoryMB)*percent/100, math.Ceil(float64(total.VCores)*percent/100))
+	}
+	return t.set(path, "maximum-capacity", "maxResources", value)
+}
+
+// turn gives the settings that make changes to queues' shares and limits.
+func turn(c *cluster.Cluster, dials Changes) ([]cluster.Change, error) {
+	if len(dials) == 0 {
+		return nil, nil
+	}
+	t, err := treeOf(c)
+	if err != nil {
+		return nil, err
+	}
+	_, total := simulate.Size(c)
+	var limits []cluster.Change
+	var parents []string
+	shares := map[string]float64{}
+	for _, dial := range dials {
+		kind, name, _ := strings.Cut(dial.Key, ".")
+		q, err := t.find(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", dial.Key, err)
+		}
+		var value float64
+		switch text := strings.TrimSuffix(dial.Value, "%"); {
+		case kind == amShareKey && !q.leaf:
+			err = errors.New("only a leaf queue has an AM share")
+		case kind == amShareKey:
+			value, err = number(dial.Value, 0, 1)
+			limits = append(limits, t.setAMShare(q.path, value))
+		case q.absolute:
+			err = errors.New("the queue is sized in resources; change its setting by name")
+		case kind == maxShareKey:
+			value, err = percentage(text, q.max)
+			limits = append(limits, t.setMax(q.path, value, total))
+		default:
+			shares[q.path], err = percentage(text, q.share)
+			if !slices.Contains(parents, q.parent) {
+				parents = append(parents, q.parent)
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", Changes{dial}, err)
+		}
+	}
+	var changes []cluster.Change
+	for _, parent := range parents {
+		shared, err := t.shareOut(parent, shares)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, shared...)
+	}
+	return append(changes, limits...), nil
+}
+
+// percentage reads "40", or "+10" and "-10", which count from today's.
+func percentage(text string, today float64) (float64, error) {
+	f, err := number(text, -100, 100)
+	if err == nil && (text[0] == '+' || text[0] == '-') {
+		f += today
+	}
+	if err != nil || f < 0 || f > 100 {
+		return 0, fmt.Errorf("it must come to a percentage from 0 to 100; today's is %s", format(today))
+	}
+	return f, nil
+}
+
+// shareOut gives some of a parent's children their percentages, and the others
+// what is left, in their present proportions.
+func (t tree) shareOut(parent string, fixed map[string]float64) ([]cluster.Change, error) {
+	children := t.children(parent)
+	left, others, last := 100.0, 0.0, -1
+	for i, q := range children {
+		if share, ok := fixed[q.path]; ok {
+			left -= share
+		} else if q.share > 0 {
+			others, last = others+q.share, i
+		}
+	}
+	if left < -1e-6 || left > 1e-6 && last < 0 {
+		return nil, fmt.Errorf("%w: those under %s would add up to %s", errShares, parent, format(100-left))
+	}
+	var changes []cluster.Change
+	rest := left
+	for i, q := range children {
+		share, ok := fixed[q.path]
+		if !ok && q.share > 0 {
+			if share = math.Round(q.share*left/others*100) / 100; i == last {
+				share = max(rest, 0)
+			}
+			rest -= share
+		}
+		value := format(share)
+		if q.weighted {
+			value = format(share * t.siblingWeight(parent) / 100)
+		}
+		if q.weighted && !t.fair {
+			value += "w"
+		}
+		changes = append(changes, t.set(q.path, "capacity", "weight", value))
+		if !t.fair && share > q.max {
+			changes = append(changes, t.setMax(q.path, share, cluster.Resource{}))
+		}
+	}
+	return changes, nil
+}
+
+var errShares = errors.New("shares must add up to 100")
+
+// loneCapacity finds a change to just one queue's capacity. YARN would refuse
+// it as it stands, so it is taken as a share for which the siblings make room.
+func loneCapacity(c *cluster.Cluster, set []cluster.Change) (Change, bool) {
+	t, err := treeOf(c)
+	var found Changes
+	for _, change := range set {
+		for _, q := range t.queues {
+			if !q.weighted && !q.absolute && change.Key == capacityconf.Prefix+q.path+".capacity" {
+				found = append(found, Change{shareKey + "." + q.path, change.Value})
+			}
+		}
+	}
+	if err != nil || len(found) != 1 {
+		return Change{}, false
+	}
+	return found[0], true
+}

@@ -1,0 +1,282 @@
+package planning
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/htmlpage"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/suggest"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// maxPoints bounds a sweep.
+const maxPoints = 10_000
+
+// Axis is a key, and the values to try.
+type Axis struct {
+	Key    string   `json:"key"`
+	Values []string `json:"values"`
+}
+
+var rangeSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)(?::(\d+(?:\.\d+)?))?$`)
+
+// ParseAxis reads KEY=A,B,C or KEY=FROM..TO:STEP. Values that hold commas are
+// parted by semicolons.
+func ParseAxis(text string) (Axis, error) {
+	key, values, _ := strings.Cut(text, "=")
+	a, separator := Axis{Key: strings.TrimSpace(key)}, ","
+	if strings.Contains(values, ";") {
+		separator = ";"
+	}
+	for value := range strings.SplitSeq(values, separator) {
+		value = strings.TrimSpace(value)
+		m := rangeSyntax.FindStringSubmatch(value)
+		switch {
+		case a.Key == "" || value == "":
+			return a, fmt.Errorf("%q is not KEY=A,B,C or KEY=FROM..TO:STEP, such as nodes=10..30:5", text)
+		case m == nil:
+			a.Values = append(a.Values, value)
+		default:
+			if err := a.addRange(m[1], m[2], m[3]); err != nil {
+				return a, fmt.Errorf("%s=%s: %w", a.Key, value, err)
+			}
+		}
+	}
+	return a, nil
+}
+
+func (a *Axis) addRange(texts ...string) error {
+	var n [3]float64
+	for i, text := range texts {
+		n[i], _ = strconv.ParseFloat(text, 64) // the syntax is known, and a missing step gives 0
+	}
+	from, to, step := n[0], n[1], n[2]
+	if texts[2] == "" {
+		if step = 1; strings.Contains(texts[0]+texts[1], ".") {
+			step = 0.1
+		}
+	}
+	steps := math.Floor((to-from)/step + 1e-9)
+	switch {
+	case step == 0 || to < from:
+		return errors.New("a range goes upwards, by a step above 0")
+	case !(steps+float64(len(a.Values)) < maxPoints):
+		return fmt.Errorf("a sweep has at most %d points", maxPoints)
+	}
+	for i := range int(steps) + 1 {
+		a.Values = append(a.Values, format(from+float64(i)*step))
+	}
+	return nil
+}
+
+// Sweep is a grid of configurations. Points go along the first axis, then along the second.
+type Sweep struct {
+	Seeds  int     `json:"seeds"`
+	Axes   []Axis  `json:"axes"`
+	Points []Point `json:"points"`
+
+	metric   Metric
+	title    string
+	findings []finding.Finding
+}
+
+// Sweep plays every point of one or two axes. The metric is the one to draw.
+func (p *Planner) Sweep(ctx context.Context, axes []Axis, metric Metric) (*Sweep, error) {
+	s := &Sweep{Seeds: p.seeds(), Axes: axes, metric: metric, title: "Sweep of " + p.Study.Name()}
+	x, y := s.axes()
+	switch {
+	case len(x.Values)*len(y.Values) > maxPoints:
+		return nil, fmt.Errorf("%d by %d points are more than the limit of %d", len(x.Values), len(y.Values), maxPoints)
+	case x.Key == y.Key:
+		return nil, fmt.Errorf("both axes vary %s", x.Key)
+	}
+	for _, second := range y.Values {
+		for _, first := range x.Values {
+			changes := Changes{{x.Key, first}, {y.Key, second}}[:len(axes)]
+			s.Points = append(s.Points, Point{Name: changes.String(), Changes: changes})
+		}
+	}
+	if err := p.play(ctx, s.Points, false); err != nil {
+		return nil, err
+	}
+	s.findings = p.findings
+	if queues := queuesOf(s.Points); metric.ofGroup != nil && len(queues) > 0 {
+		at := slices.IndexFunc(queues, func(path string) bool { return named(path, metric.queue) })
+		if at < 0 {
+			return nil, fmt.Errorf("nothing ran in a queue %q%s", metric.queue, suggest.Hint(metric.queue, queues))
+		}
+		s.metric.queue = queues[at]
+	}
+	return s, nil
+}
+
+// axes gives a sweep of one dimension a second axis with one value.
+func (s *Sweep) axes() (x, y Axis) {
+	if len(s.Axes) == 1 {
+		return s.Axes[0], Axis{Values: []string{""}}
+	}
+	return s.Axes[0], s.Axes[1]
+}
+
+// Useful reports whether the sweep ran to its end and has a point that completes.
+func (s *Sweep) Useful() bool {
+	has := func(v sim.Verdict) bool { return slices.ContainsFunc(s.Points, func(pt Point) bool { return pt.Verdict == v }) }
+	return has(sim.Completes) && !has(notRun)
+}
+
+// Report is the sweep in every format.
+func (s *Sweep) Report() report.Report {
+	return report.Report{
+		Findings: s.findings, Fields: s, Before: s.print,
+		Own: map[string]func(io.Writer) error{
+			"html": func(w io.Writer) error { return s.page().Write(w) },
+			"csv":  func(w io.Writer) error { return writeCSV(w, s.Points, s.keys(), (*Point).values, s.Seeds > 1) },
+		},
+	}
+}
+
+func (s *Sweep) keys() (keys []string) {
+	for _, a := range s.Axes {
+		keys = append(keys, a.Key)
+	}
+	return keys
+}
+
+func (pt *Point) values() (values []string) {
+	for _, c := range pt.Changes {
+		values = append(values, c.Value)
+	}
+	return values
+}
+
+// notes explain the first point of each verdict but completes, and a sweep in
+// which nothing moves.
+func (s *Sweep) notes() []string {
+	var notes []string
+	seen, alike := map[sim.Verdict]bool{sim.Completes: true}, len(s.Points) > 1
+	for _, pt := range s.Points {
+		if !seen[pt.Verdict] {
+			seen[pt.Verdict] = true
+			notes = append(notes, strings.TrimSuffix(fmt.Sprintf("First %s: %s: %s", pt.Verdict, pt.Name, pt.Why), ": ")+".")
+		}
+		alike = alike && pt.Metrics != nil && maps.Equal(pt.Metrics, s.Points[0].Metrics)
+	}
+	if alike {
+		notes = append(notes, "Every point gives the same result: what is varied never binds, or its key is misspelt.")
+	}
+	if note := seedNote(s.Seeds); note != "" {
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+func (s *Sweep) print(p *report.Printer) {
+	if len(s.Axes) == 1 {
+		s.printBars(p)
+	} else {
+		s.printGrid(p)
+	}
+	for _, note := range s.notes() {
+		p.Gap()
+		p.Paragraph("%s", note)
+	}
+}
+
+func (s *Sweep) top() (top float64) {
+	for i := range s.Points {
+		if v := s.metric.plotted(&s.Points[i]); v > top {
+			top = v
+		}
+	}
+	return top
+}
+
+func (s *Sweep) printBars(p *report.Printer) {
+	const barWidth = 16
+	makespan, missed := metrics[0], metrics[len(metrics)-1]
+	var rows [][]string
+	for i := range s.Points {
+		pt := &s.Points[i]
+		row := []string{pt.Changes[0].Value, "", "", string(pt.Verdict), ""}
+		if pt.Verdict == sim.Completes {
+			row = []string{row[0], makespan.text(pt), missed.text(pt), s.metric.full(pt), report.Bar(s.metric.plotted(pt), s.top(), barWidth)}
+		}
+		rows = append(rows, row)
+	}
+	p.FitTable([]string{s.Axes[0].Key, "makespan", "missed", s.metric.String(), ""}, rows)
+}
+
+func (s *Sweep) printGrid(p *report.Printer) {
+	const abreast = 6
+	x, y := s.axes()
+	p.Paragraph("%s, by %s (down) and %s (across):", s.metric, x.Key, y.Key)
+	top := s.top()
+	for from := 0; from < len(y.Values); from += abreast {
+		columns := y.Values[from:min(from+abreast, len(y.Values))]
+		var rows [][]string
+		for i, value := range x.Values {
+			row, ranges := []string{value}, []string{""}
+			for j := range columns {
+				pt := &s.Points[(from+j)*len(x.Values)+i]
+				cell, spread := string(pt.Verdict), ""
+				if v := s.metric.plotted(pt); !math.IsNaN(v) {
+					cell, spread = report.Spark([]float64{v}, top, 1)+" "+s.metric.text(pt), s.metric.spread(pt)
+				}
+				row, ranges = append(row, cell), append(ranges, spread)
+			}
+			if rows = append(rows, row); len(columns) <= abreast-2 && strings.Join(ranges, "") != "" {
+				rows = append(rows, ranges)
+			}
+		}
+		p.Gap()
+		p.FitTable(append([]string{""}, columns...), rows)
+	}
+}
+
+func (s *Sweep) page() *htmlpage.Page {
+	const chartedQueues = 12
+	page := &htmlpage.Page{Title: s.title}
+	page.Add(s.heatMap(s.metric, false), htmlpage.Text(strings.Join(s.notes(), " ")))
+	all, queues := slices.Clone(metrics), queuesOf(s.Points)
+	for _, queue := range queues[:min(len(queues), chartedQueues)] {
+		all = append(all, p95Wait.in(queue))
+	}
+	table := htmlpage.Table{Header: append(s.keys(), "verdict")}
+	for i := range s.Points {
+		table.Rows = append(table.Rows, append(s.Points[i].values(), string(s.Points[i].Verdict)))
+	}
+	for _, m := range all {
+		if m.String() != s.metric.String() {
+			page.Add(s.heatMap(m, len(s.Axes[0].Values) <= 8))
+		}
+		table.Header = append(table.Header, m.String())
+		for i := range s.Points {
+			table.Rows[i] = append(table.Rows[i], m.full(&s.Points[i]))
+		}
+	}
+	page.Add(table, htmlpage.Findings(s.findings))
+	return page
+}
+
+func (s *Sweep) heatMap(m Metric, half bool) htmlpage.HeatMap {
+	x, y := s.axes()
+	h := htmlpage.HeatMap{Title: m.String(), Half: half, Unit: m.unit, XName: x.Key, X: x.Values, YName: y.Key, Y: y.Values}
+	for i := range s.Points {
+		mark := ""
+		if s.Points[i].Verdict != sim.Completes {
+			mark = string(s.Points[i].Verdict)
+		}
+		h.Values, h.Marks = append(h.Values, m.plotted(&s.Points[i])), append(h.Marks, mark)
+	}
+	return h
+}
