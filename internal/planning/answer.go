@@ -86,7 +86,7 @@ func patch(today *cluster.Cluster, changes []cluster.Change) string {
 	if !ok {
 		return ""
 	}
-	contents, err := edit.Apply(FILESET, edits)
+	contents, err := edit.Apply(files.NewSet(nil), edits)
 	if err != nil {
 		return ""
 	}
