@@ -97,7 +97,9 @@ func shifts(today, other *Point) []Shift {
 	}
 	var found []Shift
 	for n, kind := range []string{"queue", "user", "workflow"} {
-		groups := func(s *simulate.Summary) []simulate.Group { return [][]simulate.Group{s.Queues, s.Users, s.Workflows}[n] }
+		groups := func(s *simulate.Summary) []simulate.Group {
+			return [][]simulate.Group{s.Queues, s.Users, s.Workflows}[n]
+		}
 		for _, g := range groups(&today.seeds[0].Summary) {
 			if groupNamed(groups(&other.seeds[0].Summary), g.Name).Apps == 0 {
 				continue

@@ -130,7 +130,9 @@ func (s *Sweep) axes() (x, y Axis) {
 
 // Useful reports whether the sweep ran to its end and has a point that completes.
 func (s *Sweep) Useful() bool {
-	has := func(v sim.Verdict) bool { return slices.ContainsFunc(s.Points, func(pt Point) bool { return pt.Verdict == v }) }
+	has := func(v sim.Verdict) bool {
+		return slices.ContainsFunc(s.Points, func(pt Point) bool { return pt.Verdict == v })
+	}
 	return has(sim.Completes) && !has(notRun)
 }
 

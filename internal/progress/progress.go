@@ -20,6 +20,7 @@ type Bar struct {
 	w       io.Writer
 	what    string
 	started time.Time
+	total   int
 	bar     *progressbar.ProgressBar
 }
 
@@ -38,7 +39,10 @@ func (b *Bar) Set(done, total int) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.bar == nil {
+	if b.bar != nil && total != b.total {
+		b.Close()
+	}
+	if b.total = total; b.bar == nil {
 		b.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(b.w), progressbar.OptionSetDescription(b.what),
 			progressbar.OptionSetWidth(24), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false),
@@ -51,5 +55,6 @@ func (b *Bar) Set(done, total int) {
 func (b *Bar) Close() {
 	if b != nil && b.bar != nil {
 		_ = b.bar.Finish()
+		b.bar = nil
 	}
 }

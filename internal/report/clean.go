@@ -43,6 +43,9 @@ func hidden(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
 }
 
+// Wrap cleans text and breaks it into lines of a width.
+func Wrap(s string, width int) []string { return wrap(Clean(s), width) }
+
 // wrap breaks clean text at spaces. A word wider than a line stays whole, so
 // that a path or a key can be copied.
 func wrap(s string, width int) []string {

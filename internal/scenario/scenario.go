@@ -3,6 +3,9 @@
 package scenario
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/sim"
@@ -50,8 +53,10 @@ type Scenario struct {
 type Entry struct {
 	// Name may be empty for a workflow, which then takes its app's.
 	Name, User, Queue string
-	Groups            []string
-	Origin            finding.Origin
+	// Group, if set, is the name under which results are summed.
+	Group  string
+	Groups []string
+	Origin finding.Origin
 
 	// At has the time of the first, or of each.
 	At    []int
@@ -138,4 +143,15 @@ type Event struct {
 	sim.NodeEvent
 	// Origin is the place of the node's number.
 	Origin finding.Origin
+}
+
+// Outlasting returns the Settings that a cluster's files do not replace. A
+// scheduler's file replaces its whole tree of queues.
+func Outlasting(settings []cluster.Change, c *cluster.Cluster) []cluster.Change {
+	return slices.DeleteFunc(slices.Clone(settings), func(change cluster.Change) bool {
+		inForce, _ := c.Get(change.Key)
+		return inForce.Origin.File != "" ||
+			strings.HasPrefix(change.Key, "fair.") && c.Has(cluster.FairFile) ||
+			strings.HasPrefix(change.Key, "yarn.scheduler.capacity.") && c.Has(cluster.CapacityFile)
+	})
 }

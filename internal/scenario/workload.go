@@ -37,7 +37,7 @@ func (r *reader) entry(n *yaml.Node, earlier map[string]bool) Entry {
 	m := r.mapping(n, "a workload entry", "entry")
 	e := Entry{
 		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"), Origin: r.Origin(n),
-		Groups: r.texts(m, "groups"), Estimated: r.texts(m, "estimated"), After: r.texts(m, "after"),
+		Group: m.Text("part-of"), Groups: r.texts(m, "groups"), Estimated: r.texts(m, "estimated"), After: r.texts(m, "after"),
 		At: r.times(m, "at"), Count: m.Number("count", 1, 1, MaxApps), Every: r.duration(m, "every"),
 		Concurrency: m.Number("concurrency", 0, 1, MaxApps),
 		Delay:       m.seconds("delay", 0), Deadline: m.seconds("deadline", 0),

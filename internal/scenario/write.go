@@ -68,6 +68,7 @@ func section[T any](w io.Writer, key string, items []T, line func(T) string) {
 func (e Entry) fields(dir string) fields {
 	var f fields
 	f.text("name", e.Name)
+	f.text("part-of", e.Group)
 	f.add("at", list(e.At, FormatTime))
 	if len(e.At) <= 1 && e.Count > 1 {
 		f.number("count", e.Count)

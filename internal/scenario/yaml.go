@@ -73,7 +73,7 @@ func (r *reader) texts(m mapping, key string) []string {
 func (r *reader) changes(m mapping, key string) []cluster.Change {
 	var changes []cluster.Change
 	for _, p := range r.Pairs(m.Values[key], key) {
-		changes = append(changes, cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value)})
+		changes = append(changes, cluster.Change{Key: p.Key.Value, Value: r.Scalar(p.Value, p.Key.Value), Origin: r.Origin(p.Value)})
 	}
 	return changes
 }

@@ -37,7 +37,7 @@ type builder struct {
 func (b *builder) build() error {
 	if live := b.study.options.Live; live != nil {
 		for i, app := range live.Apps {
-			b.Workload.Apps, b.jobOf = append(b.Workload.Apps, app), append(b.jobOf, i)
+			b.Workload.Apps, b.jobOf = append(b.Workload.Apps, b.onNodesLeft(app)), append(b.jobOf, i)
 			b.Jobs = append(b.Jobs, Job{Name: app.Name, Group: app.Name, From: i, To: i + 1})
 		}
 	}
@@ -54,6 +54,25 @@ func (b *builder) build() error {
 		}
 	}
 	return nil
+}
+
+// onNodesLeft has a live application ask again for what it holds on nodes that
+// the variant does away with.
+func (b *builder) onNodesLeft(app sim.App) sim.App {
+	nodes, _ := Size(b.Cluster)
+	live := *app.Live
+	if live.AMNode > nodes {
+		live.AMNode = 0
+	}
+	live.Held = slices.DeleteFunc(slices.Clone(live.Held), func(h sim.Held) bool {
+		gone := h.Node > nodes || live.AMNode == 0
+		if gone {
+			app.Containers, app.ContainerSize = app.Containers+1, orElse(app.ContainerSize, h.Size)
+		}
+		return gone
+	})
+	app.Live = &live
+	return app
 }
 
 // thinner keeps an evenly spread share of what it is asked about.
@@ -93,7 +112,7 @@ func (b *builder) entry(index, round int, keep *thinner) error {
 			after = slices.Concat(after, ends[n-e.Concurrency])
 		}
 		job := Job{
-			Name: workload.Numbered(e.Name, n, e.Count), Group: e.Name, Origin: e.Origin,
+			Name: workload.Numbered(e.Name, n, e.Count), Group: cmp.Or(e.Group, e.Name), Origin: e.Origin,
 			Due: due, Deadline: e.Deadline, From: len(b.Workload.Apps), Workflow: e.Workflow != nil,
 		}
 		if round > 0 {

@@ -33,7 +33,7 @@ func (o *Outcome) Report() report.Report {
 		Before: o.printHead, After: o.printFigures,
 		Own: map[string]func(io.Writer) error{
 			"html": func(w io.Writer) error { return o.page().Write(w) },
-			"csv": func(w io.Writer) error { return writeCSV(w, apps) },
+			"csv":  func(w io.Writer) error { return writeCSV(w, apps) },
 		},
 	}
 }

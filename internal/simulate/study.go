@@ -67,7 +67,12 @@ func Load(o Options) (*Study, error) {
 		return nil, err
 	}
 	paths := slices.Concat(s.scenario.Conf, o.Cluster.Paths)
-	if len(paths) == 0 && len(s.scenario.Settings) == 0 && o.Live == nil {
+	if o.Live != nil {
+		// The live cluster takes the place of the scenario's, and has read --conf.
+		sc := *s.scenario
+		sc.Settings, sc.Nodes, sc.Hadoop = nil, o.Live.Cluster.Nodes(), o.Live.Cluster.Hadoop().Version
+		s.scenario, paths = &sc, nil
+	} else if len(paths) == 0 && len(s.scenario.Settings) == 0 {
 		var err error
 		if paths, err = s.defaultConf(); err != nil {
 			return nil, err
@@ -139,9 +144,6 @@ func (s *Study) loadCluster(paths []string) (*cluster.Cluster, error) {
 	if len(o.Nodes) == 0 {
 		o.Nodes = sc.Nodes
 	}
-	if live != nil && len(o.Nodes) == 0 {
-		o.Nodes = live.Cluster.Nodes()
-	}
 	c, err := cluster.Load(o)
 	switch {
 	case err != nil:
@@ -151,18 +153,8 @@ func (s *Study) loadCluster(paths []string) (*cluster.Cluster, error) {
 	case len(sc.Settings) == 0:
 		return c, nil
 	}
-	kept := slices.DeleteFunc(slices.Clone(sc.Settings), func(change cluster.Change) bool { return filesReplace(c, change.Key) })
-	o.Set = slices.Concat(kept, o.Set)
+	o.Set = slices.Concat(scenario.Outlasting(sc.Settings, c), o.Set)
 	return cluster.Load(o)
-}
-
-// filesReplace reports whether a cluster's files have the say on a key. A
-// scheduler's file replaces its whole tree of queues.
-func filesReplace(c *cluster.Cluster, key string) bool {
-	setting, _ := c.Get(key)
-	return setting.Origin.Source == finding.FromFile ||
-		strings.HasPrefix(key, "fair.") && c.Has(cluster.FairFile) ||
-		strings.HasPrefix(key, "yarn.scheduler.capacity.") && c.Has(cluster.CapacityFile)
 }
 
 // defaultConf finds the configuration that lies among Oozie apps, or falls back.

@@ -10,8 +10,8 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/scenario"
-	"github.com/yarndoc/yarndoc/internal/together"
 	"github.com/yarndoc/yarndoc/internal/suggest"
+	"github.com/yarndoc/yarndoc/internal/together"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/internal/workload"
 	"github.com/yarndoc/yarndoc/oozie"
@@ -86,7 +86,7 @@ func (s *Study) loadWorkflows() error {
 }
 
 func pick(apps []*oozie.App, w *scenario.Workflow) (*oozie.App, error) {
-	names := oozieNames(apps)
+	names := OozieNames(apps)
 	at := slices.Index(names, w.Coordinator)
 	switch {
 	case at >= 0:
@@ -99,8 +99,8 @@ func pick(apps []*oozie.App, w *scenario.Workflow) (*oozie.App, error) {
 	return apps[0], nil
 }
 
-// oozieNames names apps, telling namesakes apart by a number.
-func oozieNames(apps []*oozie.App) []string {
+// OozieNames names apps as a scenario's `coordinator` does, telling namesakes apart by a number.
+func OozieNames(apps []*oozie.App) []string {
 	names, seen := make([]string, len(apps)), map[string]int{}
 	for i, a := range apps {
 		names[i] = a.Name

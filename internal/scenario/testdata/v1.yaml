@@ -31,6 +31,7 @@ workload:
     app: {am: 1g, am-vcores: 2, containers: 10, memory: 2g, vcores: 1, duration: 5m, priority: 3, label: gpu}
     estimated: [am, containers]
   - name: rollup
+    part-of: nightly
     after: [nightly, report]
     delay: 5s
     mapreduce:

@@ -1,0 +1,224 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/simulate"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// The ResourceManager keeps only the times of a finished application, and its
+// MB-seconds and vcore-seconds. This file makes a shape of those.
+
+func oneCore(mb int64) cluster.Resource { return cluster.Resource{MemoryMB: mb, VCores: 1} }
+
+// sizer estimates sizes on a cluster whose containers are multiples of step.
+type sizer struct{ step, largest, mapReduceAM int64 }
+
+func newSizer(c *cluster.Cluster) sizer {
+	number := func(key string, usual int64) int64 {
+		s, _ := c.Get(key)
+		if n, err := strconv.ParseInt(strings.TrimSpace(s.Value), 10, 32); err == nil && n > 0 {
+			return n
+		}
+		return usual
+	}
+	z := sizer{number("yarn.scheduler.minimum-allocation-mb", 1024), number("yarn.scheduler.maximum-allocation-mb", 8192), number("yarn.app.mapreduce.am.resource.mb", 1536)}
+	if c.Scheduler().Kind == cluster.Fair {
+		z.step = min(z.step, number("yarn.scheduler.increment-allocation-mb", 1024))
+	}
+	return z
+}
+
+func (z sizer) nearest(mb float64) int64 {
+	return min(max(int64(math.Round(mb/float64(z.step))), 1)*z.step, z.largest)
+}
+
+// usualAM is the default of a job's framework.
+func (z sizer) usualAM(j *job) int64 {
+	// Spark asks for its 1 GB and 384 MB of overhead.
+	mb := cmp.Or(map[string]int64{"MAPREDUCE": z.mapReduceAM, "SPARK": 1408}[j.seen.Type], 1024)
+	return (mb + z.step - 1) / z.step * z.step
+}
+
+// container is the size that is left for each vcore beside an AM's, or 0 if
+// the AM was all.
+func (z sizer) container(j *job, am int64) int64 {
+	ran := float64(j.ran())
+	memory, cores := float64(j.seen.MemorySeconds)-float64(am)*ran, float64(j.seen.VCoreSeconds)-ran
+	if memory <= 0 || cores <= 2+ran/20 {
+		return 0
+	}
+	return z.nearest(memory / cores)
+}
+
+// exactAM finds the one size of AM with which containers of one size give both
+// of a job's totals. It is 0 if there is none, or several.
+func (z sizer) exactAM(j *job) int64 {
+	const candidates, slackSeconds = 16, 2
+	ran, found := int64(j.ran()), int64(0)
+	for am := z.step; am <= min(candidates*z.step, z.largest); am += z.step {
+		size := z.container(j, am)
+		miss := j.seen.MemorySeconds - am*ran - size*(j.seen.VCoreSeconds-ran)
+		if size == 0 || max(miss, -miss) > slackSeconds*max(am-size, size-am) {
+			continue
+		}
+		if found > 0 {
+			return 0
+		}
+		found = am
+	}
+	return found
+}
+
+// estimate gives a shape to each job that has none.
+func (im *Import) estimate(ctx context.Context, s *scenario.Scenario, families evidence.Families) error {
+	open := slices.DeleteFunc(slices.Clone(im.jobs), func(j *job) bool { return j.app != nil })
+	if len(open) == 0 {
+		return nil
+	}
+	study, err := simulate.Load(simulate.Options{Scenario: s})
+	if err != nil {
+		return err
+	}
+	z := newSizer(study.Today())
+	// Jobs of one kind vote on the size of their AMs, as one job can fit by chance.
+	kind := func(j *job) [3]string { return [3]string{j.user, j.queue, j.seen.Type} }
+	votes, jobs := map[[3]string]map[int64]int{}, map[[3]string]int{}
+	for _, j := range open {
+		if jobs[kind(j)]++; votes[kind(j)] == nil {
+			votes[kind(j)] = map[int64]int{}
+		}
+		votes[kind(j)][z.exactAM(j)]++
+	}
+	for _, j := range open {
+		am, tally := z.usualAM(j), votes[kind(j)]
+		if tally[0]*2 < jobs[kind(j)] {
+			am = cmp.Or(z.exactAM(j), slices.MaxFunc(slices.Sorted(maps.Keys(tally)), func(a, b int64) int { return tally[a] - tally[b] }), am)
+		}
+		l := families.Of[j.id]
+		z.shape(j, am, l != nil && l.ID == j.id)
+	}
+	if unknown := len(slices.DeleteFunc(slices.Clone(open), func(j *job) bool { return j.start != 0 })); unknown > 0 {
+		im.note("This Hadoop does not say when AMs started, so the waits of %s count as running time.", words.Count(unknown, "application"))
+	}
+	im.note("Only totals are known of %s; their containers are estimated.", words.Count(len(open), "application"))
+	return im.fit(ctx, *s)
+}
+
+// firstWaves is the number of waves in which a job is first taken to have run.
+const firstWaves = 3
+
+func (z sizer) shape(j *job, am int64, launcher bool) {
+	ran := j.ran()
+	held := float64(j.seen.MemorySeconds) / float64(ran)
+	j.app = &scenario.App{AM: oneCore(am), Priority: j.seen.Priority, Label: j.seen.AMLabel}
+	j.app.Duration, j.estimated = scenario.Fixed(ran), []string{"am"}
+	switch size := z.container(j, am); {
+	case size == 0:
+		j.app.AM = oneCore(z.nearest(held))
+	case launcher:
+		// Oozie 4's launcher is an AM and one map.
+		j.app.Count, j.app.Size = 1, oneCore(z.nearest(held-float64(am)))
+	default:
+		j.app.Size, j.estimated = oneCore(size), []string{"am", "memory", "containers", "duration"}
+		j.work = (held - float64(am)) * float64(ran) / float64(size)
+		j.cut(float64(ran) / firstWaves)
+	}
+}
+
+// cut divides a job's work among containers that last about this long.
+func (j *job) cut(duration float64) {
+	ran := float64(j.ran())
+	count := min(max(math.Round(j.work/max(duration, 1)), math.Ceil(j.work/ran), 1), scenario.MaxContainers)
+	j.app.Count, j.app.Duration = int(count), scenario.Fixed(max(int(math.Round(j.work/count)), 1))
+}
+
+// fitRounds is how often the history is replayed to fit the estimated shapes.
+const fitRounds = 8
+
+// fit tells the jobs that the cluster held back from those that wanted no more.
+// It replays the history with each job starting when it really did. One that
+// then ends too soon had room that it did not use, so it gets fewer and longer
+// containers. The others stay able to use a larger cluster.
+func (im *Import) fit(ctx context.Context, s scenario.Scenario) error {
+	origin := im.origin()
+	s.Workload = nil
+	for _, j := range im.jobs {
+		s.Workload = append(s.Workload, scenario.Entry{
+			User: j.user, Queue: j.queue, Count: 1, App: j.app, At: []int{seconds(cmp.Or(j.start, j.submit) - origin)},
+		})
+	}
+	for round := range fitRounds {
+		o, err := replay(ctx, &s)
+		if err != nil {
+			im.note("The estimates could not be fitted to the cluster: %v.", err)
+			return ctx.Err()
+		}
+		for _, a := range o.Result.Apps {
+			if j := im.jobs[a.Entry]; j.work > 0 && a.State == sim.Finished {
+				// Later rounds move less, since each job's change disturbs the others.
+				ratio := math.Pow(float64(j.ran())/float64(max(a.Finish-a.Start, 1)), 1/(1+float64(round)/fitRounds))
+				j.cut(max(float64(j.app.Duration.Seconds[0])*ratio, float64(j.ran())/(4*firstWaves)))
+			}
+		}
+		if im.Progress != nil {
+			im.Progress(round+1, fitRounds)
+		}
+	}
+	return ctx.Err()
+}
+
+func replay(ctx context.Context, s *scenario.Scenario) (*simulate.Outcome, error) {
+	study, err := simulate.Load(simulate.Options{Scenario: s})
+	if err != nil {
+		return nil, err
+	}
+	trial, err := study.Prepare(simulate.Variant{})
+	if err != nil {
+		return nil, err
+	}
+	return trial.Run(ctx)
+}
+
+// checkReplay notes how near the scenario, played as it stands, comes to what
+// really happened. That tells a planner how far to trust it.
+func (im *Import) checkReplay(ctx context.Context, s *scenario.Scenario) {
+	if len(s.Nodes) == 0 {
+		im.note("The sources do not give the cluster's nodes: add `nodes` and `conf`, or give --nodes and --conf.")
+		return
+	}
+	if len(im.scheduled) > 0 {
+		return
+	}
+	o, err := replay(ctx, s)
+	if err != nil {
+		im.note("The scenario cannot be played as it stands: %v.", err)
+		return
+	}
+	if found := o.Result.Findings(); len(found) > 0 {
+		im.note("Played as it stands, the scenario does not complete: %s.", found[0].Message)
+		return
+	}
+	var waits []int
+	var end int64
+	for _, j := range im.jobs {
+		if end = max(end, j.finish); j.start != 0 {
+			waits = append(waits, seconds(j.start-j.submit))
+		}
+	}
+	im.note("Played as it stands, it takes %s; it really took %s.", words.Seconds(o.Summary.Makespan), words.Seconds(seconds(end-im.origin())))
+	if len(waits) == len(im.jobs) {
+		im.note("Its p95 wait is %s; the real one was %s.", words.Seconds(o.Summary.Wait.P95), words.Seconds(simulate.SpreadOf(waits).P95))
+	}
+}

@@ -1,0 +1,206 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/live"
+	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+const (
+	// page is the most applications to ask a server for at once.
+	page = 5000
+	// readers is how many jobs are asked of JobHistory at a time.
+	readers = 4
+)
+
+// AddCluster takes in a cluster and the applications that it has finished. With
+// a client they are asked of its servers; without, they are the evidence's own.
+// A window with no start is the day up to the last of them.
+func (im *Import) AddCluster(ctx context.Context, e *evidence.Evidence, client *yarnclient.Client) error {
+	model, err := live.New(e)
+	if err != nil {
+		return fmt.Errorf("the cluster cannot be imported: %w", err)
+	}
+	im.found = model.Options()
+	for _, gap := range e.Gaps {
+		if gap.Part == evidence.PartEnded || gap.Part == evidence.PartSettings {
+			im.note("The evidence lacks %s: %s.", gap.Part, gap.Cause)
+		}
+	}
+	if e.Scheduler.Kind == "fair" && len(im.Cluster.Paths) == 0 && len(e.Local) == 0 {
+		im.note("The ResourceManager does not show the Fair Scheduler's AM shares or users' limits; give --conf with the allocation file.")
+	}
+	ended := e.Ended
+	if client != nil {
+		from, to := im.Window.millis()
+		if ended, err = endedApps(ctx, client, from, to); err != nil {
+			return err
+		}
+	}
+	if im.Window.From.IsZero() {
+		var last int64
+		for _, a := range ended {
+			if im.Window.holds(a.Finished) {
+				last = max(last, a.Finished)
+			}
+		}
+		im.Window.From = time.UnixMilli(cmp.Or(last, e.TakenAt)).Add(-im.Window.Length())
+	}
+	for i := range ended {
+		im.addEnded(&ended[i])
+	}
+	for range e.Apps {
+		im.leaveOut("that had not ended")
+	}
+	if client == nil || !client.HasHistory() {
+		return nil
+	}
+	if err := im.AddJobHistory(ctx, client); err != nil {
+		im.note("JobHistory could not be read: %v.", err)
+	}
+	return ctx.Err()
+}
+
+func (w Window) millis() (from, to int64) {
+	from, to = 1, time.Now().Add(24*time.Hour).UnixMilli()
+	if !w.From.IsZero() {
+		from = max(w.From.UnixMilli(), 1)
+	}
+	if !w.To.IsZero() {
+		to = w.To.UnixMilli()
+	}
+	return from, to
+}
+
+// inPages lists what finished between two times, halving a span whose reply is full.
+func inPages[T any](from, to int64, list func(from, to int64) ([]T, error)) ([]T, error) {
+	var all []T
+	for spans := [][2]int64{{from, to}}; len(spans) > 0; {
+		span := spans[len(spans)-1]
+		spans = spans[:len(spans)-1]
+		items, err := list(span[0], span[1])
+		switch middle := span[0] + (span[1]-span[0])/2; {
+		case err != nil:
+			return nil, err
+		case len(items) < page:
+			all = append(all, items...)
+		case span[0] >= span[1]:
+			return nil, fmt.Errorf("the server lists %d applications or more for one millisecond", page)
+		default:
+			spans = append(spans, [2]int64{middle + 1, span[1]}, [2]int64{span[0], middle})
+		}
+		if len(all) > scenario.MaxApps {
+			return nil, fmt.Errorf("more than %d applications finished in that time; narrow it with --from and --to", scenario.MaxApps)
+		}
+	}
+	return all, nil
+}
+
+func endedApps(ctx context.Context, client *yarnclient.Client, from, to int64) ([]evidence.App, error) {
+	apps, err := inPages(from, to, func(from, to int64) ([]yarnclient.App, error) {
+		return client.Apps(ctx, yarnclient.AppFilter{States: []string{"FINISHED", "FAILED", "KILLED"}, FinishedFrom: from, FinishedTo: to, Limit: page})
+	})
+	slices.SortFunc(apps, func(a, b yarnclient.App) int { return yarnclient.CompareIDs(a.ID, b.ID) })
+	ended := make([]evidence.App, len(apps))
+	for i, a := range apps {
+		ended[i].App = a
+	}
+	return ended, err
+}
+
+func (im *Import) addEnded(a *evidence.App) {
+	switch {
+	case a.Started == 0:
+		im.leaveOut("that ACLs hide")
+	case !im.Window.holds(a.Finished):
+	case a.MemorySeconds <= 0:
+		im.leaveOut("that never held a container")
+	default:
+		im.add(&job{id: a.ID, name: a.Name, user: a.User, queue: a.Queue, submit: a.Started, start: a.Launched, finish: a.Finished, seen: a})
+	}
+}
+
+// AddJobHistory takes in the MapReduce jobs that a JobHistory server knows, with
+// their tasks. A window with no start is the last day.
+func (im *Import) AddJobHistory(ctx context.Context, client *yarnclient.Client) error {
+	if im.Window.From.IsZero() {
+		im.Window.From = cmp.Or(im.Window.To, time.Now()).Add(-im.Window.Length())
+	}
+	from, to := im.Window.millis()
+	listed, err := inPages(from, to, func(from, to int64) ([]yarnclient.Job, error) { return client.EndedJobs(ctx, from, to, page) })
+	if err != nil {
+		return err
+	}
+	jobs, errs := make([]*job, len(listed)), make([]error, len(listed))
+	var workers sync.WaitGroup
+	for first := range readers {
+		workers.Go(func() {
+			// A server that has stopped answering is not asked about every job.
+			for i, failures := first, 0; i < len(listed) && ctx.Err() == nil && failures < 3; i += readers {
+				if jobs[i], errs[i] = readJob(ctx, client, listed[i]); errs[i] == nil || errors.Is(errs[i], yarnclient.ErrNotFound) {
+					failures = 0
+				} else {
+					failures++
+				}
+				if im.Progress != nil && first == 0 {
+					im.Progress(i, len(listed))
+				}
+			}
+		})
+	}
+	workers.Wait()
+	unread := 0
+	for _, j := range jobs {
+		if j == nil {
+			unread++
+		} else if j.app != nil {
+			im.add(j)
+		} else if im.byID[j.id[len("job_"):]] == nil {
+			im.leaveOut(noTasks)
+		}
+	}
+	if unread > 0 && ctx.Err() == nil {
+		im.note("JobHistory did not give the tasks of %s: %v.", words.Count(unread, "job"), cmp.Or(errs...))
+	}
+	return ctx.Err()
+}
+
+func readJob(ctx context.Context, client *yarnclient.Client, listed yarnclient.Job) (*job, error) {
+	id, err := yarnclient.ParseID(listed.ID)
+	if err != nil {
+		return nil, err
+	}
+	reader := client.EndedJob(id.Value)
+	tasks, err := reader.Tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := reader.Conf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conf := map[string]string{}
+	for _, p := range properties {
+		conf[p.Key] = p.Value
+	}
+	var ran []task
+	for _, t := range tasks {
+		ran = append(ran, task{t.Reduce, t.Started, t.Finished})
+	}
+	j := &job{
+		id: "job" + id.Value[len("application"):], name: listed.Name, user: listed.User, queue: listed.Queue,
+		submit: cmp.Or(listed.Submitted, listed.Started), start: listed.Started, finish: listed.Finished,
+	}
+	j.mapReduce(ran, conf, listed.Uber)
+	return j, nil
+}
