@@ -236,23 +236,31 @@ func (s *solver) hold(ctx context.Context, t *simulate.Trial, hurry bool) (short
 	return s.survive(ctx, t)
 }
 
-// survive plays the loss of one node of each group from the start, and of every
-// node at the busiest moment. It gives the first that fails.
-func (s *solver) survive(ctx context.Context, t *simulate.Trial) (shortfall, error) {
+// losses are one node of each group from the start, and every node at the busiest moment.
+func losses(ctx context.Context, t *simulate.Trial) ([]sim.NodeEvent, error) {
 	traced, err := t.RunTraced(ctx, nil)
 	if err != nil {
-		return shortfall{}, err
+		return nil, err
 	}
-	var losses []sim.NodeEvent
+	var events []sim.NodeEvent
 	nodes := 0
 	for _, g := range t.Cluster.Nodes() {
 		if nodes += g.Count; g.Count > 0 {
-			losses = append(losses, sim.NodeEvent{Node: nodes, State: sim.Lost})
+			events = append(events, sim.NodeEvent{Node: nodes, State: sim.Lost})
 		}
 	}
 	peak := busiest(traced.Trace)
 	for node := range nodes {
-		losses = append(losses, sim.NodeEvent{At: peak, Node: node + 1, State: sim.Lost})
+		events = append(events, sim.NodeEvent{At: peak, Node: node + 1, State: sim.Lost})
+	}
+	return events, nil
+}
+
+// survive gives the first of the losses after which the goal is missed.
+func (s *solver) survive(ctx context.Context, t *simulate.Trial) (shortfall, error) {
+	losses, err := losses(ctx, t)
+	if err != nil {
+		return shortfall{}, err
 	}
 	err = inParallel(ctx, len(losses), func(i int) error {
 		loss, without := losses[i], *t
