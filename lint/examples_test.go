@@ -160,8 +160,11 @@ func withQueues(text string) []string {
 
 // wrapped makes a whole file of a piece of XML, and gives its usual name.
 func wrapped(xml string) (name, content string) {
-	const head = "<workflow-app xmlns=\"uri:oozie:workflow:1.0\" name=\"example\">\n" +
+	head := "<workflow-app xmlns=\"uri:oozie:workflow:1.0\" name=\"example\">\n" +
 		"<global><resource-manager>rm:8032</resource-manager><name-node>hdfs://nn</name-node></global>\n"
+	if strings.Contains(xml, "-action:0.") && !strings.Contains(xml, "-action:1.") { // so that Oozie 4 takes it too
+		head = strings.NewReplacer("1.0", "0.5", "resource-manager", "job-tracker").Replace(head)
+	}
 	switch root, _ := source.RootName([]byte(xml)); root {
 	case "workflow-app", "coordinator-app", "bundle-app":
 		return strings.TrimSuffix(root, "-app") + ".xml", xml

@@ -75,12 +75,11 @@ func TestForkRulesAreNotExponential(t *testing.T) {
 }
 
 func TestAnUnknownVersionGivesOnlyErrorsThatAllShare(t *testing.T) {
-	tree := single("", java)
-	tree["config-default.xml"] = conf("mapreduce.job.user.name=etl")
+	// Oozie 4's Quartz takes a step of 60 minutes, and Oozie 5's does not.
+	tree := files{"coordinator.xml": coordinator(strings.Replace(daily, "${coord:days(1)}", "0/60 * * * *", 1), "", "/x", "")}
 	expect(t, "on 5", check(t, on(t, "5"), tree)[0].Severity, finding.Error)
 	expect(t, "on any", check(t, on(t, ""), tree)[0].Severity, finding.Warning)
-	tree["workflow.xml"] = strings.Replace(tree["workflow.xml"], "workflow:0.5", "workflow:1.0", 1)
-	expect(t, "on any that has the schema", check(t, on(t, ""), tree)[0].Severity, finding.Error)
+	expect(t, "what only 4 refuses, on any", said(check(t, on(t, ""), single("", shell("1.0", "<exec/>")))), "")
 }
 
 func TestOozieSiteIsHeeded(t *testing.T) {

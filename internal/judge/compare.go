@@ -36,12 +36,13 @@ const (
 	BothReject      Class = "rejected, and an error"
 	LacksProperties Class = "rejected only for want of its properties or surroundings"
 	FailsWhenRun    Class = "accepted, with an error that a run confirms"
+	FailsAtStart    Class = "accepted, with an error on a launcher's size, seen to fail on a running Oozie"
 	NoVerdict       Class = "no verdict from Oozie"
 	Missed          Class = "rejected, and no error"
 	FalseError      Class = "accepted, and an error"
 )
 
-var classes = []Class{BothAccept, BothReject, LacksProperties, FailsWhenRun, NoVerdict, Missed, FalseError}
+var classes = []Class{BothAccept, BothReject, LacksProperties, FailsWhenRun, FailsAtStart, NoVerdict, Missed, FalseError}
 
 var missingProperty = regexp.MustCompile(`variable \[\w+\] cannot be resolved|parameters? (are|is) required`)
 
@@ -69,14 +70,18 @@ func classify(v Verdict, findings []finding.Finding) Class {
 		return NoVerdict
 	case v.Outcome == "accept" && len(errs) == 0:
 		return BothAccept
-	case v.Outcome == "accept" && v.FailsWhenRun && len(slices.DeleteFunc(errs, is(rules.InvalidEL.ID, rules.DottedVariable.ID))) == 0:
+	case v.Outcome == "accept" && v.FailsWhenRun && len(slices.DeleteFunc(errorsOf(findings), is(rules.InvalidEL.ID, rules.DottedVariable.ID))) == 0:
 		return FailsWhenRun
+	case v.Outcome == "accept" && len(slices.DeleteFunc(errorsOf(findings), is(rules.LauncherSettingInvalid.ID))) == 0:
+		return FailsAtStart
 	case v.Outcome == "accept":
 		return FalseError
 	case len(errs) > 0:
 		return BothReject
 	case missingProperty.MatchString(v.Message) && slices.ContainsFunc(findings, is(rules.UndefinedVariable.ID, rules.UnresolvedVariable.ID)):
 		return LacksProperties
+	case v.Code == "E1002" && slices.ContainsFunc(findings, is(rules.UnresolvedReference.ID)):
+		return LacksProperties // an <include> that may well be in HDFS
 	}
 	return Missed
 }

@@ -3,7 +3,6 @@
 package judge
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -26,25 +25,39 @@ type Verdict struct {
 // Ask submits definitions to a real Oozie. After a path may come name=value
 // pairs, parted by tabs. root is the repository's top folder.
 func Ask(ctx context.Context, root, version string, paths []string) ([]Verdict, error) {
-	var in strings.Builder
-	for _, path := range paths {
-		fmt.Fprintf(&in, "%s\n%s\tjudge.dryrun=true\n", path, path)
+	verdicts, err := ask(ctx, root, version, paths)
+	if err != nil {
+		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, filepath.Join(root, "fixtures", "lab", "judge", "run"), version)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(in.String()), os.Stderr
-	out, err := cmd.Output()
-	lines := strings.Split(string(bytes.TrimSuffix(out, []byte("\n"))), "\n")
-	if err != nil || len(lines) != 2*len(paths) {
-		return nil, fmt.Errorf("the judge of Oozie %s gave %d lines for %d files: %w", version, len(lines), len(paths), err)
-	}
-	verdicts := make([]Verdict, len(paths))
-	for i := range verdicts {
-		v, dry := parse(lines[2*i]), parse(lines[2*i+1])
-		// The dry run reads every file as a workflow, so only its failure in EL says anything.
-		if v.Outcome == "accept" && dry.Code == "E0803" {
-			v.FailsWhenRun, v.Message = true, dry.Message
+	var accepted []*Verdict
+	var again []string
+	for i, path := range paths {
+		if verdicts[i].Outcome == "accept" && !strings.HasSuffix(path, "coordinator.xml") && !strings.HasSuffix(path, "bundle.xml") {
+			accepted, again = append(accepted, &verdicts[i]), append(again, path+"\tjudge.dryrun=true")
 		}
-		verdicts[i] = v
+	}
+	dryRuns, err := ask(ctx, root, version, again)
+	for i, dry := range dryRuns {
+		if dry.Code == "E0803" {
+			accepted[i].FailsWhenRun, accepted[i].Message = true, dry.Message
+		}
+	}
+	return verdicts, err
+}
+
+func ask(ctx context.Context, root, version string, lines []string) ([]Verdict, error) {
+	cmd := exec.CommandContext(ctx, filepath.Join(root, "fixtures", "lab", "judge", "run"), version)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(lines, "\n")), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("the judge of Oozie %s: %w", version, err)
+	}
+	var verdicts []Verdict
+	for line := range strings.Lines(string(out)) {
+		verdicts = append(verdicts, parse(strings.TrimSuffix(line, "\n")))
+	}
+	if len(verdicts) != len(lines) {
+		return nil, fmt.Errorf("the judge of Oozie %s gave %d verdicts on %d files", version, len(verdicts), len(lines))
 	}
 	return verdicts, nil
 }

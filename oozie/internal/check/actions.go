@@ -56,9 +56,9 @@ func (c *checker) forbiddenKeys(configuration *source.Element) {
 	if configuration.Parent.Name == "global" {
 		c.keysSeen = configuration
 	}
-	forbidden := []string{"user.name", "fs.default.name", "fs.defaultFS", "yarn.resourcemanager.address", "mapred.job.tracker", "mapreduce.jobtracker.address"}
-	if release.MoreForbiddenKeys.In(c.version) {
-		forbidden = append(forbidden[:4], "mapreduce.job.user.name")
+	forbidden := []string{"user.name", "mapreduce.job.user.name", "fs.default.name", "fs.defaultFS", "yarn.resourcemanager.address"}
+	if !release.JobTrackerKeysAllowed.In(c.version) {
+		forbidden = append(forbidden, "mapred.job.tracker", "mapreduce.jobtracker.address")
 	}
 	for _, p := range configuration.Children {
 		if name := job.Text(p.Child("name")); slices.Contains(forbidden, name) && job.Text(p.Child("value")) != "" {

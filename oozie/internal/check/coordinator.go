@@ -30,7 +30,12 @@ func (s submitted) value(from spot, in context) (string, bool) {
 	if from.file == nil || !s.expression(from, in) {
 		return "", false
 	}
-	return s.settled(from, in, s.job.Eval(from.text))
+	value := s.job.Eval(s.unescaped(from.text))
+	// Until a run is due, ${YEAR} and its kin evaluate to themselves.
+	for _, name := range in.constants {
+		value = strings.ReplaceAll(value, el.Hole(name), "${"+name+"}")
+	}
+	return s.settled(from, in, value)
 }
 
 func (s submitted) settled(from spot, in context, value string) (string, bool) {
@@ -119,7 +124,7 @@ func (s submitted) duration(from spot, g *group) (string, when.Frequency, bool) 
 	if from.file == nil || !s.expression(from, atSubmission(g)) {
 		return "", when.Frequency{}, false
 	}
-	value, unit, err := s.job.Duration(from.text)
+	value, unit, err := s.job.Duration(s.unescaped(from.text))
 	if err != nil {
 		s.reject(rules.InvalidSchedule, "E1004", from.at(""), "%v", err)
 		return "", unit, false

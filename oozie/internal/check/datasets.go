@@ -38,6 +38,8 @@ func (d *datasets) include(list *source.Element) {
 		case !d.read[f]:
 			d.read[f] = true
 			d.included(f.Doc.Root)
+		case f.Doc.Root.Child("dataset") != nil:
+			d.reject(rules.DuplicateName, "E0803", ref.TextOrigin(), "%s is included a second time, so each of its datasets is there twice", f.Path)
 		}
 	}
 }

@@ -91,8 +91,16 @@ func (c *checker) fail(in context, rule rules.Rule, at finding.Origin, certain b
 	return f
 }
 
-// modernSyntax is what only EL 3.0 has: methods, +=, lambdas, lists, sequences and \${.
-var modernSyntax = regexp.MustCompile(`\$\{[^}]*(\.\w+\s*\(|\+=|->|;|[({,]\s*[\[{])|\$\{\s*[\[{]`)
+// modernSyntax is what EL 3.0 has and the parser lacks: lambdas, lists and sequences.
+var modernSyntax = regexp.MustCompile(`\$\{[^}]*(->|;|[({,]\s*[\[{])|\$\{\s*[\[{]`)
+
+// unescaped hides each \${, which EL 3.0 takes as plain text, and keeps every offset.
+func (c *checker) unescaped(text string) string {
+	if release.ModernEL.In(c.version) {
+		return strings.ReplaceAll(text, `\${`, `$ {`)
+	}
+	return text
+}
 
 // expression checks the EL in a spot, and reports whether it is sound.
 func (c *checker) expression(s spot, in context) bool {
@@ -104,10 +112,7 @@ func (c *checker) expression(s spot, in context) bool {
 		return true
 	}
 	modern := release.ModernEL.In(c.version)
-	text := s.text
-	if modern {
-		text = strings.ReplaceAll(text, `\${`, `\ {`)
-	}
+	text := c.unescaped(s.text)
 	t, err := el.Parse(text)
 	if syntax := (*el.SyntaxError)(nil); errors.As(err, &syntax) {
 		if !modern || !modernSyntax.MatchString(text) {
@@ -161,6 +166,12 @@ func (c *checker) operand(e *el.Expr, s spot, in context, certain bool) {
 		}
 	case el.Call:
 		c.call(e, s, in, certain)
+	case el.Method, el.Concat:
+		if !release.ModernEL.In(c.version) {
+			c.fail(in, rules.InvalidEL, s.atOffset(e.Offset), true, "methods and += need the EL of Oozie 5.2")
+			return
+		}
+	default:
 	}
 	for i, arg := range e.Args {
 		c.operand(arg, s, in, certain && (i == 0 || e.Op != el.Choose && e.Op != "&&" && e.Op != "||"))

@@ -12,7 +12,6 @@ import (
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/job"
-	"github.com/yarndoc/yarndoc/oozie/internal/release"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
 )
 
@@ -230,7 +229,7 @@ func (c *checker) defaults(j *job.Job) {
 	c.propertyList(j.Defaults.Doc.Root, c.code("E0803", "E0702", "E0702"))
 	defaults := c.set.Properties(j.Defaults)
 	for _, name := range []string{"user.name", "mapreduce.job.user.name"} {
-		if s, ok := defaults[name]; ok && (name == "user.name" || release.MoreForbiddenKeys.In(c.version)) {
+		if s, ok := defaults[name]; ok {
 			c.reject(rules.InvalidSubmission, c.code("E0803", "E0808", "E0808"), s.KeyOrigin, "a file of defaults may not set %s", name)
 		}
 	}

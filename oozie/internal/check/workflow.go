@@ -149,7 +149,7 @@ func (c *checker) sla(owner *source.Element, in context) {
 			continue
 		}
 		for _, j := range c.jobs {
-			value := j.Eval(slaUnits.Replace(e.Text))
+			value := j.Eval(slaUnits.Replace(c.unescaped(e.Text)))
 			if why := c.slaValue(e.Name, value, owner == c.root); el.Known(value) && why != "" {
 				c.reject(rules.InvalidSLA, in.code, e.TextOrigin(), "the SLA's %s is %q: %s", e.Name, value, why)
 			}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf16"
 )
 
 // Env is what an expression can see. The strings it gives may have holes.
@@ -108,10 +109,33 @@ func eval(e *Expr, env Env) any {
 	if e.Op == Call {
 		return call(e.Name, args, env)
 	}
+	if e.Op == Concat {
+		return call("concat", args, env)
+	}
 	if holes, ok := unknown(args...); ok {
 		return holes
 	}
+	if e.Op == Method {
+		return method(e.Name, args)
+	}
 	return operate(e.Op, args)
+}
+
+// method knows those of a string's methods that take no arguments.
+func method(name string, args []any) any {
+	s, ok := args[0].(string)
+	switch {
+	case !ok || len(args) > 1:
+	case name == "length":
+		return int64(len(utf16.Encode([]rune(s))))
+	case name == "trim":
+		return Trim(s)
+	case name == "toUpperCase":
+		return strings.ToUpper(s)
+	case name == "toLowerCase":
+		return strings.ToLower(s)
+	}
+	return Hole(name + "()")
 }
 
 func dotted(e *Expr) string {

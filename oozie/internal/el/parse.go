@@ -17,6 +17,9 @@ const (
 	Index    Op = "[]" // a.b and a['b']
 	Choose   Op = "?:"
 	Negate   Op = "negate"
+	// These two are EL 3.0's. A method's first argument is its object.
+	Method Op = "method"
+	Concat Op = "+="
 )
 
 // Expr is a node of a parsed expression.
@@ -47,7 +50,7 @@ const maxOperands = 2000
 
 var precedence = map[string]int{
 	"||": 1, "&&": 2, "==": 3, "!=": 3, "<": 4, ">": 4, "<=": 4, ">=": 4,
-	"+": 5, "-": 5, "*": 6, "/": 6, "%": 6,
+	"+=": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7,
 }
 
 type parser struct {
@@ -163,7 +166,11 @@ func (p *parser) suffixes(e *Expr) *Expr {
 			}
 			key = &Expr{Op: Literal, Value: p.tok.text, Offset: p.tok.offset}
 			p.count()
-			p.next()
+			if p.next(); p.accept("(") {
+				name, _ := key.Value.(string)
+				e = &Expr{Op: Method, Name: name, Args: append([]*Expr{e}, p.arguments()...), Offset: e.Offset}
+				continue
+			}
 		case p.accept("["):
 			key = p.expression()
 			p.expect("]")
@@ -201,15 +208,18 @@ func (p *parser) nameOrCall(e *Expr) {
 			e.Name += ":" + local
 		}
 	}
-	if !p.accept("(") {
-		return
+	if p.accept("(") {
+		e.Op, e.Args = Call, p.arguments()
 	}
-	e.Op = Call
+}
+
+func (p *parser) arguments() (args []*Expr) {
 	if p.accept(")") {
-		return
+		return nil
 	}
 	for more := true; more; more = p.accept(",") {
-		e.Args = append(e.Args, p.expression())
+		args = append(args, p.expression())
 	}
 	p.expect(")")
+	return args
 }

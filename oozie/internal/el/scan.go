@@ -47,7 +47,7 @@ func (p *parser) next() {
 	case isNameStart(first):
 		size = p.scanWord(rest)
 	default:
-		for _, op := range [...]string{"==", "!=", "<=", ">=", "&&", "||"} {
+		for _, op := range [...]string{"==", "!=", "<=", ">=", "&&", "||", "+="} {
 			if strings.HasPrefix(rest, op) {
 				size = 2
 			}

@@ -38,8 +38,8 @@ var (
 	ErrorPathsStayApart = V50
 	// BoundedCronSteps: Quartz refuses a step that is larger than its field.
 	BoundedCronSteps = V50
-	// MoreForbiddenKeys: mapreduce.job.user.name is forbidden, and the job tracker's keys no longer are.
-	MoreForbiddenKeys = V50
+	// JobTrackerKeysAllowed: an action's configuration may set the job tracker's address.
+	JobTrackerKeysAllowed = V50
 	// ModernEL: expressions are EL 3.0, not JSP 2.0.
 	ModernEL = V52
 	// OwnJobXMLWins: an action's <job-xml> is read after <global>'s, not before.
