@@ -132,6 +132,17 @@ func TestWhatFailsOnlyWhenRun(t *testing.T) {
 	}
 }
 
+func TestTemplatesGiveNoErrors(t *testing.T) {
+	for _, tree := range []files{
+		{"workflow.xml": workflow("", "{% if x %}", step("a", "end"), "{% else %}", step("a", "end"), "{% endif %}")},
+		{"coordinator.xml": coordinator(strings.Replace(daily, "UTC", "${zone}", 1), "", "/x", ""), "job.properties": "zone=@zone@"},
+	} {
+		if got := said(check(t, on(t, "5"), tree)); got == "" || strings.Contains(got, "error") {
+			t.Errorf("got %q, want only warnings", got)
+		}
+	}
+}
+
 func TestSafeEdits(t *testing.T) {
 	timed := func(old, new string) files {
 		return files{"coordinator.xml": coordinator(strings.Replace(daily, old, new, 1), "", "/x", "")}

@@ -39,10 +39,10 @@ type Pass struct {
 
 	report *Report
 	// refusals remembers on which versions the ResourceManager does not start.
-	refusals map[cluster.Version]bool
-	plans    map[planKey]*oozie.Plan
-	judged   map[string]assumptions
-	checked  *oozie.Report
+	refusals   map[cluster.Version]bool
+	plans      map[planKey]*oozie.Plan
+	judged     map[string]assumptions
+	submission func() oozie.Report
 }
 
 type rule struct {
@@ -62,8 +62,8 @@ func register(name string, run func(*Pass)) bool {
 func Run(ctx context.Context, t Target, report *Report) error {
 	p := &Pass{
 		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
-		refusals: map[cluster.Version]bool{},
-		plans:    map[planKey]*oozie.Plan{}, judged: map[string]assumptions{},
+		refusals: map[cluster.Version]bool{}, submission: checkDefinitions(t),
+		plans: map[planKey]*oozie.Plan{}, judged: map[string]assumptions{},
 	}
 	for _, app := range t.Apps {
 		if err := ctx.Err(); err != nil {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/yarndoc/yarndoc/oozie"
@@ -14,13 +15,17 @@ var _ = register("Oozie's definitions", func(p *Pass) {
 	}
 })
 
-func (p *Pass) submission() *oozie.Report {
-	if p.checked == nil {
-		if p.checked = new(oozie.Report); p.Project != nil {
-			*p.checked = p.Project.Check(p.Cluster, time.Now())
+// checkDefinitions starts the check, which needs no simulator, beside the
+// other rules. The function that it returns waits for the result.
+func checkDefinitions(t Target) func() oozie.Report {
+	result := sync.OnceValue(func() (report oozie.Report) {
+		if t.Project != nil {
+			report = t.Project.Check(t.Cluster, time.Now())
 		}
-	}
-	return p.checked
+		return report
+	})
+	go result()
+	return result
 }
 
 // gapsOf returns what an app's plan and the check of its files had to do without, each once.

@@ -98,6 +98,7 @@ func Run(set *job.Set, c *cluster.Cluster, now time.Time) Result {
 		for _, j := range ck.jobs {
 			ck.variables(j)
 		}
+		ck.excuseTemplates()
 		r.soften(ck)
 		for _, found := range ck.found {
 			if !seen[causeOf(found)] {
@@ -139,10 +140,40 @@ func (r *run) check(f *tree.File, jobs []*job.Job, version cluster.Version) *che
 	return c
 }
 
+// versioned are the rules whose errors can depend on the release.
+var versioned = []string{
+	rules.SchemaViolation.ID, rules.MissingNameNode.ID, rules.ForkJoin.ID, rules.InvalidEL.ID, rules.InvalidSchedule.ID, rules.InvalidSLA.ID, rules.ActionFails.ID,
+}
+
+// excuseTemplates makes a warning of each error that rendering may remove: one
+// on a line with a placeholder, or any in a file with a template's statements.
+func (c *checker) excuseTemplates() {
+	for i := range c.found {
+		f := &c.found[i]
+		if f.Severity != finding.Error || f.File != c.file.Path {
+			continue
+		}
+		text := c.file.Doc.Text
+		if at := strings.Index(text, "{%"); at >= 0 {
+			text = text[at:min(at+256, len(text))]
+		} else {
+			text, _ = c.file.Doc.Line(f.Line)
+			text = text[:min(1024, len(text))]
+		}
+		excuseTemplate(f, text)
+	}
+}
+
+func excuseTemplate(f *finding.Finding, text string) {
+	if t, ok := source.FindTemplate(text); ok {
+		assume(f, "it is deployed as it stands, though it looks like an unrendered %s template", t.Language)
+	}
+}
+
 // soften makes a warning of each error that some release would not give, if
 // the release is not known. One that lacks the file's schemas cannot be the user's.
 func (r *run) soften(c *checker) {
-	isError := func(f finding.Finding) bool { return f.Severity == finding.Error }
+	isError := func(f finding.Finding) bool { return f.Severity == finding.Error && slices.Contains(versioned, f.Rule) }
 	if r.cluster.Oozie().Known {
 		return
 	}

@@ -301,7 +301,8 @@ func (c *checker) siteAdds(kind string, g *group, name string) bool {
 
 // subtree checks all the EL in an element and below it.
 func (c *checker) subtree(e *source.Element, in context) {
-	if e == nil {
+	// A property's description is dropped before an action is evaluated.
+	if e == nil || e.Name == "description" && in.node != nil {
 		return
 	}
 	for i := range e.Attrs {
