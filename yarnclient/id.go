@@ -30,7 +30,7 @@ type ID struct {
 
 var (
 	yarnID  = regexp.MustCompile(`(?i)(?:application|appattempt|container(?:_e\d+)?|job|task|attempt)_(\d+)_(\d+)`)
-	oozieID = regexp.MustCompile(`((?:\d{7,}-\d{15}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-[\w.-]*?-)([WCBwcb])\b(?:@([\w-]+))?`)
+	oozieID = regexp.MustCompile(`((?:\d{7,}-\d{15}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-[\w.-]*-)([WCBwcb])\b(?:@([\w-]+))?`)
 )
 
 // ParseID finds an id in text as people paste it: that of an application,

@@ -53,6 +53,13 @@ func (m *Model) Workload(v Variant) sim.Workload {
 	if v.Drain {
 		m.drain(v, left)
 	}
+	// An application that leaves a queue has the scheduler look at the others there.
+	stirred := map[*yarnclient.Queue]bool{}
+	for _, a := range m.apps {
+		if left[a.ID] || v.Moved[a.ID] != "" {
+			stirred[a.queue] = true
+		}
+	}
 	entry := make(map[string]int, len(m.apps))
 	kept := m.pick(func(a *app) bool { return !left[a.ID] })
 	for i, a := range kept {
@@ -74,7 +81,7 @@ func (m *Model) Workload(v Variant) sim.Workload {
 		if to, moved := v.Moved[a.ID]; moved {
 			spec.Queue, state.Admitted, state.Queued = to, false, false
 		}
-		state.Queued = state.Queued && !v.Refreshed
+		state.Queued = state.Queued && !v.Refreshed && !stirred[a.queue]
 		l := m.Families.Of[a.ID]
 		isLauncher := l != nil && l.App == a.App
 		if ask := a.Ask(); ask != nil && a.HasAM() {

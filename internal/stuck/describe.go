@@ -16,7 +16,21 @@ import (
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-const shownHolders = 4
+const shownHolders = 3
+
+func (j *judge) cycleNote(cycle []string) string {
+	var steps []string
+	for _, id := range cycle {
+		if a := j.App(id); a != nil {
+			id = fmt.Sprintf("%s (%s)", id, j.title(a))
+		}
+		steps = append(steps, id)
+	}
+	if len(steps) == 1 {
+		return "The cycle: " + steps[0] + " waits for room that it holds itself."
+	}
+	return fmt.Sprintf("The cycle: %s waits for %s, which waits for the room that the first holds.", steps[0], strings.Join(steps[1:], ", which waits for "))
+}
 
 // holderFacts lists who uses a limit up, those with the most of it first.
 func (j *judge) holderFacts(ids []string, wait *sim.Wait) []finding.Fact {
@@ -36,6 +50,9 @@ func (j *judge) holderFacts(ids []string, wait *sim.Wait) []finding.Fact {
 	var facts []finding.Fact
 	for i, a := range apps {
 		f := finding.Fact{Label: "held by", Value: fmt.Sprintf("%s, %d MB: %s", a.ID, holds(a), j.title(a))}
+		if i > 0 {
+			f.Label = "and by"
+		}
 		if i == shownHolders && len(apps) > i+1 {
 			return append(facts, finding.Fact{Label: f.Label, Value: fmt.Sprintf("%d more", len(apps)-i)})
 		}

@@ -234,6 +234,9 @@ func (j *judge) deadlocked(a *evidence.App, present *sim.Wait) *cause {
 	}
 	f := &c.findings[0]
 	f.Facts = slices.Concat(j.checkedFacts(c.blocked, c.wait), j.holderFacts(c.holders, c.wait))
+	if len(c.cycle) > 0 {
+		f.Notes[0] = j.cycleNote(c.cycle)
+	}
 	if present.Limit != "" && present.Name != c.wait.Name || slices.ContainsFunc(j.now.names(present.Holders), func(id string) bool { return !j.drained.remains(id) }) {
 		f.Notes = append(f.Notes, fmt.Sprintf("That is how it ends once all has finished that can. At the moment %s is held back by %s.", a.ID, present.Name))
 	}

@@ -31,7 +31,7 @@ type incident struct {
 const (
 	capacity = "yarn.scheduler.capacity."
 	etl      = capacity + "root.etl."
-	long     = 900
+	long     = 300
 	askedAt  = 150
 	subject  = "subject"
 )
@@ -116,12 +116,15 @@ var recipes = []recipe{
 	}},
 	{"fits-no-node-memory", everywhere, func(in *incident) bool {
 		in.largeNodeLeaves(lab.Nodes{Count: 1, Memory: 2 * in.Nodes[0].Memory, VCores: 64})
+		in.add("hog", "bob", 0, 1024, 1, in.Nodes[0].Memory+2048)
 		return in.ask(1024, 3, in.Nodes[0].Memory+2048).expect(stuck.Stuck, "container-fits-no-node")
 	}},
 	{"fits-no-node-vcores", withQueues, func(in *incident) bool {
 		in.Set[capacity+"resource-calculator"] = "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
 		in.largeNodeLeaves(lab.Nodes{Count: 1, Memory: in.Nodes[0].Memory, VCores: 128})
-		in.ask(1024, 3, 1024).Apps[0].VCores = 100
+		in.add("hog", "bob", 0, 1024, 1, 1024)
+		in.ask(1024, 3, 1024)
+		in.Apps[0].VCores, in.Apps[1].VCores = 100, 100
 		return in.expect(stuck.Stuck, "container-fits-no-node")
 	}},
 	{"fragmentation", everywhere, func(in *incident) bool {
@@ -131,9 +134,9 @@ var recipes = []recipe{
 		return in.ask(1024, 1, in.Nodes[0].Memory/2).expect(stuck.Waiting, "fragmentation")
 	}},
 	{"nodes-reserved", onlyCS, func(in *incident) bool {
-		in.Nodes[0].Count = 2
-		in.add("hog", "bob", 0, 1024, 2, in.Nodes[0].Memory*5/8)
-		in.add("big", "carol", 20, 1024, 4, in.Nodes[0].Memory/2)
+		in.Nodes[0].Count = 1
+		in.add("hog", "bob", 0, 1024, 1, in.Nodes[0].Memory/2)
+		in.add("big", "carol", 20, 1024, 1, in.Nodes[0].Memory/2)
 		return in.ask(1024, 1, 1024).expect(stuck.Waiting, "nodes-reserved")
 	}},
 	{"empty-node-label", onlyCS, func(in *incident) bool {
@@ -179,7 +182,8 @@ var recipes = []recipe{
 		for _, q := range []string{"root.", "root.etl."} {
 			in.Set[capacity+q+"acl_submit_applications"], in.Set[capacity+q+"acl_administer_queue"] = "bob", "admin"
 		}
-		return in.ask(1024, 1, 1024).expect(stuck.Failed, "queue-acl")
+		// Later versions refuse the submit call, which leaves no application to ask about.
+		return in.version < "2.8" && in.ask(1024, 1, 1024).expect(stuck.Failed, "queue-acl")
 	}},
 	{"failed-max-applications", onlyCS, func(in *incident) bool {
 		in.Set[etl+"maximum-applications"] = "1"

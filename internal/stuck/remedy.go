@@ -60,6 +60,8 @@ type search struct {
 	target *evidence.App
 	// before is how things end with no remedy.
 	before *outcome
+	// wholly asks that a remedy also free the rest of the deadlock.
+	wholly bool
 }
 
 // try plays a remedy. It works if it frees the target and leaves nothing stuck
@@ -88,7 +90,8 @@ func (s *search) try(simulator *sim.Simulator, v live.Variant) (result string, l
 		if !end.remains(a.Name) || s.App(a.Name) == nil {
 			continue
 		}
-		if remaining++; !s.before.remains(a.Name) {
+		sameQueue := a.Queue == s.before.app(s.target.ID).Queue || slices.Contains(s.holders, a.Name)
+		if remaining++; !s.before.remains(a.Name) || s.wholly && sameQueue {
 			return "", nil, false
 		}
 	}
@@ -113,7 +116,13 @@ func (j *judge) cure(c *cause) {
 	for i, kind := range kinds {
 		saved := j.budget - j.budget/(len(kinds)-i)
 		j.budget -= saved
-		found = append(found, kind()...)
+		s.wholly = c.cycle != nil
+		ways := kind()
+		if s.wholly && len(ways) == 0 {
+			s.wholly = false
+			ways = kind()
+		}
+		found, s.wholly = append(found, ways...), false
 		if j.budget <= 0 && !slices.Contains(c.findings[0].Notes, cutShort) {
 			c.findings[0].Notes = append(c.findings[0].Notes, cutShort)
 		}
@@ -174,30 +183,56 @@ func (s *search) blameNodes() {
 	s.findings = slices.Insert(s.findings, at, f)
 }
 
-// move sends the target to another queue, which loses no work.
+// move sends the target to another queue, which loses no work. Where the rest
+// of a deadlock needs it, as few of the other jobs go along as will do.
 func (s *search) move() []finding.Fix {
 	from := s.model.Queue(s.target.Queue)
-	if from == nil || s.target.Working() {
+	// Capacity goes on holding back a moved application that max-parallel-apps held.
+	if from == nil || s.target.Working() || from.Capacity != nil && s.wait.Limit == finding.MaxRunningApps {
 		return nil
 	}
-	targets := slices.DeleteFunc(slices.Clone(s.now.Queues), func(q sim.QueueState) bool {
-		shown := s.model.Queue(q.Path)
-		return !q.Leaf || shown == nil || shown == from || shown.State != "" && shown.State != "RUNNING"
-	})
-	slices.SortStableFunc(targets, func(a, b sim.QueueState) int {
-		return cmp.Or(cmp.Compare(b.Max.MemoryMB-b.Used.MemoryMB, a.Max.MemoryMB-a.Used.MemoryMB), cmp.Compare(b.Share.MemoryMB, a.Share.MemoryMB))
-	})
-	for _, q := range targets[:min(len(targets), maxTargets)] {
-		name := s.model.Spelling(q.Path)
-		if result, _, ok := s.try(s.model.Sim, live.Variant{Moved: map[string]string{s.target.ID: name}}); ok {
-			return []finding.Fix{{
-				Summary: fmt.Sprintf("Now: move %s to %s", s.target.ID, q.Path), Checked: true, Result: result,
-				Cost:     "it runs on that queue's share, whose ACL must let " + s.target.User + " in",
-				Commands: []string{words.Command("yarn", "application", "-movetoqueue", s.target.ID, "-queue", name)},
-			}}
+	ids := []string{s.target.ID}
+	for i := range s.Apps {
+		a := &s.Apps[i]
+		if l := s.families.Of[a.ID]; s.wholly && l != nil && l.App != a && a != s.target && a.Queue == s.target.Queue && !a.Working() && len(ids) < maxKills {
+			ids = append(ids, a.ID)
 		}
 	}
+	for _, q := range s.otherQueues(from.Path) {
+		name, results := s.model.Spelling(q.Path), map[int]string{}
+		n := probe.Least(1, len(ids), func(n int) (ok bool) {
+			moved := map[string]string{}
+			for _, id := range ids[:n] {
+				moved[id] = name
+			}
+			results[n], _, ok = s.try(s.model.Sim, live.Variant{Moved: moved})
+			return ok
+		})
+		if n == 0 {
+			continue
+		}
+		fix := finding.Fix{
+			Summary: fmt.Sprintf("Now: move %s to %s", words.Count(n, "application"), q.Path), Checked: true, Result: results[n],
+			Cost: "that queue's share is used, and its ACL must let " + s.target.User + " in",
+		}
+		for _, id := range ids[:n] {
+			fix.Commands = append(fix.Commands, words.Command("yarn", "application", "-movetoqueue", id, "-queue", name))
+		}
+		return []finding.Fix{fix}
+	}
 	return nil
+}
+
+// otherQueues lists the open leaves with the most room.
+func (s *search) otherQueues(from string) []sim.QueueState {
+	queues := slices.DeleteFunc(slices.Clone(s.now.Queues), func(q sim.QueueState) bool {
+		shown := s.model.Queue(q.Path)
+		return !q.Leaf || shown == nil || q.Path == from || shown.State != "" && shown.State != "RUNNING"
+	})
+	slices.SortStableFunc(queues, func(a, b sim.QueueState) int {
+		return cmp.Or(cmp.Compare(b.Max.MemoryMB-b.Used.MemoryMB, a.Max.MemoryMB-a.Used.MemoryMB), cmp.Compare(b.Share.MemoryMB, a.Share.MemoryMB))
+	})
+	return queues[:min(len(queues), maxTargets)]
 }
 
 var refresh = []string{"yarn rmadmin -refreshQueues"}
@@ -228,7 +263,7 @@ func (s *search) widen() []finding.Fix {
 		return left, ok
 	})
 	if !found {
-		if s.wait.Limit == finding.AMLimit && s.budget > 0 && len(s.wait.Knobs) > 0 {
+		if s.wait.Limit == finding.AMLimit && s.budget > 0 && len(s.wait.Knobs) > 0 && !s.wholly {
 			f := &s.findings[0]
 			f.Notes = append(f.Notes, "A larger AM share was tried, and does not help: more AMs get in, and their tasks find no room.")
 		}
@@ -246,7 +281,7 @@ func (s *search) widen() []finding.Fix {
 func (s *search) kill() []finding.Fix {
 	var result string
 	works := func(ids []string) bool {
-		said, _, ok := s.try(s.model.Sim, live.Variant{Killed: ids, Refreshed: true})
+		said, _, ok := s.try(s.model.Sim, live.Variant{Killed: ids})
 		if ok {
 			result = said
 		}
