@@ -115,13 +115,8 @@ func (f AppFilter) matches(a *App) bool {
 
 // Apps lists applications in order of id.
 func (c *Client) Apps(ctx context.Context, f AppFilter) ([]App, error) {
-	v, err := c.rm(ctx, "/apps", f.query(), "", "apps")
-	var apps []App
-	for _, item := range v.List("app") {
-		if a := decodeApp(item); a.ID != "" && f.matches(&a) {
-			apps = append(apps, a)
-		}
-	}
+	apps, err := rmList(ctx, c, "app", f.query(), decodeApp)
+	apps = slices.DeleteFunc(apps, func(a App) bool { return a.ID == "" || !f.matches(&a) })
 	slices.SortFunc(apps, func(a, b App) int { return CompareIDs(a.ID, b.ID) })
 	return apps, err
 }

@@ -85,7 +85,7 @@ var readers = map[string]reader{
 		return count(c.EndedJob(someApp).Conf(ctx))
 	}},
 	"configuration": {`<name>`, func(ctx context.Context, c *yarnclient.Client) (int, error) { return count(c.Conf(ctx)) }},
-	"workflow": {`"externalStatus"`, func(ctx context.Context, c *yarnclient.Client) (int, error) {
+	"oozie-job": {`"externalStatus"`, func(ctx context.Context, c *yarnclient.Client) (int, error) {
 		w, err := c.Workflow(ctx, "1-W")
 		return len(w.Actions), err
 	}},
@@ -106,7 +106,7 @@ func TestEveryReplyInTheCorpusDecodes(t *testing.T) {
 				kind = string(m[1])
 			}
 			if bytes.Contains(body, []byte(`"appPath"`)) && bytes.Contains(body, []byte(`"externalStatus"`)) {
-				kind = "workflow"
+				kind = "oozie-job"
 			}
 			// Site files are no replies, and neither is a server's own list of settings.
 			r, ok := readers[kind]

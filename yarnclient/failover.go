@@ -102,12 +102,39 @@ func rmCall(root *url.URL, path string, query url.Values) call {
 	return call{server: rmName, root: root, path: base + path, query: query}
 }
 
-// rm asks the active ResourceManager. After a failover it sends the same
-// request to the new one: an old standby's redirect drops the filters.
+// rm returns what the active ResourceManager's reply holds under a key.
 func (c *Client) rm(ctx context.Context, path string, query url.Values, accept, key string) (wire.Value, error) {
-	root, err := c.activeRM(ctx)
+	k, r, err := c.sendRM(ctx, path, query, accept)
 	if err != nil {
 		return wire.Value{}, err
+	}
+	return k.decode(r, key)
+}
+
+// rmList decodes a list that may be long, such as "app" under "/apps".
+func rmList[T any](ctx context.Context, c *Client, item string, query url.Values, decode func(wire.Value) T) ([]T, error) {
+	k, r, err := c.sendRM(ctx, "/"+item+"s", query, "")
+	if err != nil {
+		return nil, err
+	}
+	var items []T
+	if r.status == http.StatusOK && wire.Each(r.body, item+"s", item, func(v wire.Value) { items = append(items, decode(v)) }) {
+		return items, nil
+	}
+	v, err := k.decode(r, item+"s")
+	items = nil
+	for _, each := range v.List(item) {
+		items = append(items, decode(each))
+	}
+	return items, err
+}
+
+// sendRM asks the active ResourceManager. After a failover it sends the same
+// request to the new one: an old standby's redirect drops the filters.
+func (c *Client) sendRM(ctx context.Context, path string, query url.Values, accept string) (call, reply, error) {
+	root, err := c.activeRM(ctx)
+	if err != nil {
+		return call{}, reply{}, err
 	}
 	for hops := 0; ; hops++ {
 		k := rmCall(root, path, query)
@@ -118,14 +145,12 @@ func (c *Client) rm(ctx context.Context, path string, query url.Values, accept, 
 		case err != nil && hops == 0 && len(c.rms) > 1 && ctx.Err() == nil:
 			c.setActive(nil)
 			if next, _ = c.activeRM(ctx); next == nil || next == root {
-				return wire.Value{}, err
+				return k, r, err
 			}
-		case err != nil:
-			return wire.Value{}, err
-		case !standby:
-			return k.decode(r, key)
+		case err != nil || !standby:
+			return k, r, err
 		case next == nil || hops == 2:
-			return wire.Value{}, k.fail(r.status, "it is a standby, and no ResourceManager is active")
+			return k, r, k.fail(r.status, "it is a standby, and no ResourceManager is active")
 		}
 		root = next
 		c.setActive(root)

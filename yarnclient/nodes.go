@@ -28,11 +28,7 @@ type Node struct {
 
 // Nodes lists the nodes in every state, in order of id.
 func (c *Client) Nodes(ctx context.Context) ([]Node, error) {
-	v, err := c.rm(ctx, "/nodes", nil, "", "nodes")
-	var nodes []Node
-	for _, item := range v.List("node") {
-		nodes = append(nodes, decodeNode(item))
-	}
+	nodes, err := rmList(ctx, c, "node", nil, decodeNode)
 	slices.SortStableFunc(nodes, func(a, b Node) int { return CompareIDs(a.ID, b.ID) })
 	return nodes, err
 }

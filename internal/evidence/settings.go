@@ -11,6 +11,10 @@ import (
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
+// AllocationFileRead is the key of a local setting which says that the Fair
+// Scheduler's file was at hand, even if it sets nothing.
+const AllocationFileRead = "fair.allocations"
+
 // Only settings on this list are kept: no list of secrets could be complete.
 var (
 	keptKey = regexp.MustCompile(`^(` +
@@ -55,8 +59,7 @@ func localSettings(c *cluster.Cluster) []Setting {
 		}
 	}
 	if file := c.Allocations(); file != nil {
-		// This says that the file was read, even if it sets nothing else.
-		settings = append(settings, Setting{"fair.root.type", "parent", file.Origin})
+		settings = append(settings, Setting{AllocationFileRead, "true", file.Origin})
 		settings = flatten(settings, file, "fair.")
 	}
 	return settings

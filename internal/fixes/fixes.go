@@ -38,6 +38,8 @@ type Case struct {
 	HeapsFit func(c *cluster.Cluster, overlay map[string]string) bool
 	// Rewrites are changes to the workflow that the caller wants tried.
 	Rewrites []Rewrite
+	// One ends the search with the first kind of fix that works.
+	One bool
 }
 
 // Rewrite is a change to a workflow, given by the sets that it leaves.
@@ -99,7 +101,9 @@ func Find(c Case) (Advice, error) {
 	if s.first > 0 {
 		s.safe = len(c.Model.Smallest(probe.Overlap(s.sets, s.first))) - 1
 		for _, kind := range kinds {
-			kind(s)
+			if kind(s); c.One && len(s.Cures) > 0 {
+				break
+			}
 		}
 	}
 	if err := c.Model.Failure(); err != nil {

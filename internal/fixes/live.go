@@ -12,7 +12,7 @@ import (
 // Seen is the case of launchers that were seen on a cluster, whose workflows
 // are not at hand.
 func Seen(m *probe.Model, launchers []sim.App) Case {
-	return Case{Model: m, Together: func(c *cluster.Cluster, overlay map[string]string) [][]sim.App {
+	return Case{Model: m, One: true, Together: func(c *cluster.Cluster, overlay map[string]string) [][]sim.App {
 		keys, set := keysFor(c), slices.Clone(launchers)
 		for i := range set {
 			if queue, ok := overlay[keys.queue]; ok {

@@ -237,4 +237,6 @@ func (x *xmlReader) include(e *source.Element) bool {
 	return true
 }
 
-func isRelative(href string) bool { return !strings.HasPrefix(href, "/") && !strings.Contains(href, ":") }
+func isRelative(href string) bool {
+	return !strings.HasPrefix(href, "/") && !strings.Contains(href, ":")
+}

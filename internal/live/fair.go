@@ -20,14 +20,14 @@ const settledMillis = 3000
 func fairKey(q *yarnclient.Queue, element string) string { return "fair." + q.Path + "." + element }
 
 func (m *Model) hasAllocationFile() bool {
-	return slices.ContainsFunc(m.Evidence.Local, func(s evidence.Setting) bool { return s.Key == "fair.root.type" })
+	return slices.ContainsFunc(m.Evidence.Local, func(s evidence.Setting) bool { return s.Key == evidence.AllocationFileRead })
 }
 
 // fairSettings writes the queues as the ResourceManager shows them.
 func (m *Model) fairSettings() {
-	s := m.settings
+	s, children := m.settings, m.children()
 	s.drop(func(key string) bool {
-		return strings.HasPrefix(key, "fair.root.") && m.queues[parentOf(key[len("fair."):])] == nil
+		return key == evidence.AllocationFileRead || strings.HasPrefix(key, "fair.root.") && m.queues[parentOf(key[len("fair."):])] == nil
 	})
 	var total cluster.Resource
 	for _, n := range m.Nodes {
@@ -46,7 +46,8 @@ func (m *Model) fairSettings() {
 	}
 	for i := range m.Evidence.Scheduler.Queues {
 		q := &m.Evidence.Scheduler.Queues[i]
-		if !q.Leaf {
+		// Old versions refuse the type on a queue that has children.
+		if !q.Leaf && len(children[q.Path]) == 0 {
 			s.set(fairKey(q, "type"), "parent", reported)
 		}
 		s.set(fairKey(q, "schedulingPolicy"), q.Policy, reported)
@@ -67,7 +68,7 @@ func (m *Model) fairSettings() {
 		s.setNumber(fairKey(q, "maxRunningApps"), limit, s.number(math.MaxInt32, "fair.queueMaxAppsDefault"), reported)
 	}
 	if !m.hasAllocationFile() {
-		for _, siblings := range m.children() {
+		for _, siblings := range children {
 			m.inferWeights(siblings)
 		}
 	}

@@ -77,6 +77,10 @@ func New(e *evidence.Evidence, overrides ...cluster.Change) (*Model, error) {
 		err = m.calibrate()
 	}
 	if err == nil && len(overrides) > 0 {
+		// They would come into force with a refresh.
+		for _, a := range m.apps {
+			a.live.Queued = false
+		}
 		m.Cluster = m.Cluster.With(overrides...)
 		m.Sim, err = sim.New(m.Cluster)
 	}

@@ -320,7 +320,7 @@ func (*judge) unhindered(*evidence.App) *cause { return newCause(Progressing) }
 
 // unexplained is for a request that the model would meet at once.
 func (j *judge) unexplained(a *evidence.App) *cause {
-	if a.State == "RUNNING" || a.Elapsed < patienceMillis {
+	if a.State == "RUNNING" || a.Elapsed < patienceMillis || j.overridden {
 		return newCause(Progressing)
 	}
 	return j.undecided(a, "no limit that yarndoc can see holds it back; --activities has the Capacity Scheduler give its own reasons, and --conf adds the cluster's files")

@@ -134,10 +134,17 @@ var recipes = []recipe{
 		return in.ask(1024, 1, in.Nodes[0].Memory/2).expect(stuck.Waiting, "fragmentation")
 	}},
 	{"nodes-reserved", onlyCS, func(in *incident) bool {
+		// 22 GB run and 8 are reserved, of 32. One node has 6 GB free.
+		in.Nodes[0].Count, in.Nodes[0].Memory = 2, 16384
+		in.add("hog", "bob", 0, 1024, 2, 10240)
+		in.add("big", "carol", 20, 1024, 1, 8192)
+		return in.ask(1024*in.between(3, 4), 1, 1024).expect(stuck.Waiting, "nodes-reserved")
+	}},
+	{"behind-other-apps", onlyCS, func(in *incident) bool {
 		in.Nodes[0].Count = 1
 		in.add("hog", "bob", 0, 1024, 1, in.Nodes[0].Memory/2)
 		in.add("big", "carol", 20, 1024, 1, in.Nodes[0].Memory/2)
-		return in.ask(1024, 1, 1024).expect(stuck.Waiting, "nodes-reserved")
+		return in.ask(1024, 1, 1024).expect(stuck.Waiting, "behind-other-apps")
 	}},
 	{"empty-node-label", onlyCS, func(in *incident) bool {
 		in.Nodes = append(in.Nodes, lab.Nodes{Memory: 8192, VCores: 8, Label: "gpu"})
@@ -203,7 +210,7 @@ var recipes = []recipe{
 		return in.expect(stuck.Progressing)
 	}},
 	{"healthy-fork", everywhere, func(in *incident) bool {
-		in.fork(in.between(1, in.total()/4096))
+		in.fork(in.between(1, in.total()/8192))
 		for i := range in.Apps {
 			in.Apps[i].Child.Duration, in.Apps[i].Child.Containers = long, 1
 		}

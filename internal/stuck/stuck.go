@@ -91,6 +91,8 @@ type judge struct {
 	// model is nil if it could not be built, and unmodelled then says why.
 	model      *live.Model
 	unmodelled error
+	// overridden is true if the model has settings that the cluster does not.
+	overridden bool
 	// now and drained are the state as it is and as it ends.
 	now, drained *outcome
 	// budget is the simulated work left for remedies.
@@ -100,7 +102,7 @@ type judge struct {
 // Judge answers for an id or, with nil, for the whole cluster. The overrides
 // are laid over the settings that the evidence shows.
 func Judge(ctx context.Context, e *evidence.Evidence, id *yarnclient.ID, overrides ...cluster.Change) (*Answer, error) {
-	j := &judge{Evidence: e, ctx: ctx, families: e.Families(), budget: remedyBudget}
+	j := &judge{Evidence: e, ctx: ctx, families: e.Families(), budget: remedyBudget, overridden: len(overrides) > 0}
 	var causes []*cause
 	var subjects []*evidence.App
 	switch {
@@ -164,6 +166,9 @@ func (j *judge) answer(id *yarnclient.ID, causes []*cause) *Answer {
 		if len(causes) > 0 && causes[0].outlook != "" {
 			a.Summary = strings.TrimSuffix(a.Summary, outlook[a.Verdict]) + causes[0].outlook
 		}
+	}
+	if j.overridden {
+		a.Summary += " That is with the settings of --set."
 	}
 	a.Findings = append(a.Findings, j.gaps(a.Verdict)...)
 	return a

@@ -239,3 +239,23 @@ func FuzzSnapshot(f *testing.F) {
 		}
 	})
 }
+
+// TestShippedSnapshot also writes it, with GOLDIE_UPDATE=true.
+func TestShippedSnapshot(t *testing.T) {
+	const path = "../../fixtures/examples/incident/deadlock.json"
+	if os.Getenv("GOLDIE_UPDATE") == "true" {
+		s := fakeyarn.Start(t, fakeyarn.Recorded(t, "oozie5-deadlock"), nil)
+		e := must(collect(t, yarnclient.Options{ResourceManagers: []string{s.URL}, Oozie: s.URL}, "", true))(t)
+		e.Info.URL, e.TakenAt = "http://localhost:8088", e.Apps[0].Started+e.Apps[0].Elapsed
+		e.Note = "Made from replies recorded on real Oozie 5.2.1 and Hadoop 2.10.2."
+		// Only two applications' attempts were recorded.
+		e.Gaps = nil
+		_, saved := throughSnapshot(t, e)
+		if err := os.WriteFile(path, []byte(saved), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if a := must(stuck.Judge(t.Context(), must(evidence.Open(path))(t), nil))(t); len(a.Findings) != 1 || a.Findings[0].Rule != "launcher-deadlock" {
+		t.Error(text(a))
+	}
+}

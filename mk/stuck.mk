@@ -1,0 +1,17 @@
+# why-stuck against real ResourceManagers. See docs/why-stuck.md.
+
+STUCK_LIVE = $(LIVE_TEST) ./internal/stuck -v -run '^TestLiveIncidents$$'
+
+.PHONY: stuck-live stuck-accuracy stuck-record bench-stuck
+
+stuck-live: ## Stage a few incidents on a real ResourceManager (30 s)
+	YARNDOC_HADOOP=3.4.1 YARNDOC_ONLY='deadlock-am|user-limit|unhealthy|healthy/' $(STUCK_LIVE)
+
+stuck-accuracy: ## Stage every cause on Hadoop 2.7, 3.1 and 3.4, from held-out seeds (6 min)
+	YARNDOC_SEED=1000000 YARNDOC_ROUNDS=2 $(STUCK_LIVE)
+
+stuck-record: ## Record the incidents that the plain tests replay (3 min)
+	YARNDOC_SEED=1000000 YARNDOC_RECORD=1 $(STUCK_LIVE)
+
+bench-stuck: ## Time why-stuck on 5,000 nodes and 10,000 applications
+	$(GO) test ./internal/stuck -run '^$$' -bench LargeCluster -benchtime 5x

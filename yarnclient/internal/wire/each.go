@@ -1,0 +1,48 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/valyala/fastjson"
+)
+
+// Each parses the items of {"outer":{"inner":[…]}} one at a time, which takes a
+// fraction of the memory of the whole tree. An item is valid only during its
+// visit. Each returns false if the reply has any other shape, or is broken;
+// some items may have been visited by then.
+func Each(body []byte, outer, inner string, visit func(Value)) bool {
+	rest, ok := bytes.CutPrefix(body, []byte(`{"`+outer+`":{"`+inner+`":[`))
+	var parser fastjson.Parser
+	for ok {
+		end := objectEnd(rest)
+		item, err := parser.ParseBytes(rest[:end])
+		if err != nil {
+			return false
+		}
+		visit(Value{item})
+		if rest, ok = bytes.CutPrefix(rest[end:], []byte(",")); !ok {
+			return string(bytes.TrimSpace(rest)) == "]}}"
+		}
+	}
+	return false
+}
+
+// objectEnd is the length of the object with which data starts, or 0.
+func objectEnd(data []byte) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == '{' && !quoted:
+			depth++
+		case c == '}' && !quoted:
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
