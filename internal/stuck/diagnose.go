@@ -203,7 +203,7 @@ func (j *judge) why(a, twin *evidence.App) *cause {
 		}
 	}
 	state := j.now
-	if wait.Limit == "" {
+	if wait.Limit == "" || wait.Limit == finding.BehindOthers && j.Metrics.Reserved.MemoryMB > 0 {
 		// Reservations are not listed anywhere, but a few heartbeats make them again.
 		if state = j.soon(j.model.Sim, live.Variant{Explain: []string{a.ID}}); state == nil || j.served(state, a) {
 			return j.unexplained(a)
