@@ -272,7 +272,7 @@ func TestCapacityRefusals(t *testing.T) {
 		app           App
 		rule, message string
 	}{
-		{nil, App{Queue: "defualt"}, "unknown-queue", `"default"`},
+		{nil, App{Queue: "defaul"}, "unknown-queue", `"default"`},
 		{nil, App{Queue: "root"}, "unknown-queue", "is a parent"},
 		{nil, App{Label: "gpu"}, "node-label-refused", "not enabled"},
 		{[]string{"root.default.state=STOPPED"}, App{}, "queue-stopped", "root.default is stopped"},

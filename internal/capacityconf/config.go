@@ -6,6 +6,7 @@ package capacityconf
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -84,7 +85,7 @@ func Load(r *settings.Reader) *Config {
 	l.checkUnmodelled()
 	l.readMappings()
 	l.readPreemption()
-	c.Problems, c.Unknown = append(r.Problems()[before:], l.problems...), l.unknown
+	c.Problems, c.Unknown = slices.Concat(r.Problems()[before:], l.problems), l.unknown
 	return c
 }
 
