@@ -81,7 +81,7 @@ func (o *Outcome) Findings() []finding.Finding {
 	if o.Result.Verdict == sim.Unfinished {
 		found = append(found, rules.Unfinished.New(finding.Origin{}, "%s, so the figures cover only the first %s", o.Result.Why, words.Seconds(o.Result.Makespan)))
 	}
-	return slices.Concat(o.mapReduce.findings, found, o.missedDeadlines(), o.findings)
+	return slices.Concat(o.withMapReduce(found), o.missedDeadlines(), o.findings)
 }
 
 // placeOf is the entry of the application that a finding of the simulator's is about.

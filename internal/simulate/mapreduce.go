@@ -94,6 +94,17 @@ func (o *Outcome) reviewMapReduce(ctx context.Context) {
 	o.mapReduce.findings = slices.Concat(o.eachJob(blocked, o.blockedFinding), loops, losses)
 }
 
+// withMapReduce puts the review's findings before the simulator's, less that of
+// a job which waits for itself: the review says why it does.
+func (o *Outcome) withMapReduce(found []finding.Finding) []finding.Finding {
+	if cycle := o.Result.Cycle; len(cycle) == 1 && len(o.mapReduce.findings) > 0 {
+		if r := o.Result.Apps[cycle[0]].MapReduce; r != nil && r.BlockedMaps > 0 && r.BlockedReducers > 0 {
+			found = found[1:]
+		}
+	}
+	return slices.Concat(o.mapReduce.findings, found)
+}
+
 func (o *Outcome) playFaultless(ctx context.Context) {
 	w := o.Workload
 	w.Events = slices.DeleteFunc(slices.Clone(w.Events), func(e sim.NodeEvent) bool { return e.State != sim.Joined })
@@ -126,7 +137,7 @@ func (o *Outcome) loopFinding(a *sim.AppResult) finding.Finding {
 	f := rules.ReduceKillLoop.New(o.Job(a).Origin, "%s kills %s to make room for maps, which have no container for %s",
 		a.Name, words.Count(r.Preempted, "reducer"), words.Seconds(r.Stall))
 	if time.Duration(r.Stall)*time.Second < stall.Patience {
-		f.Message = fmt.Sprintf("%s kills %s to make room for maps, and the room goes to reducers first", a.Name, words.Count(r.Preempted, "reducer"))
+		f.Message = fmt.Sprintf("%s kills %s to make room for maps, and much of the room goes elsewhere", a.Name, words.Count(r.Preempted, "reducer"))
 	} else if r.Preempted == 0 {
 		f.Message = fmt.Sprintf("%s's maps have no container for %s, as the room goes to its requests for reducers", a.Name, words.Seconds(r.Stall))
 	}

@@ -14,6 +14,8 @@ const (
 	maxRelapses = 2
 	// maxMisdirected lets one more kill pass as a hiccup.
 	maxMisdirected = 1
+	// maxRounds is in how many heartbeats the AM may kill for the same maps.
+	maxRounds = 9
 	// A short stall counts too if more than maxRejected containers went to stale
 	// requests and the kills threw away this much work.
 	costly      = time.Hour
@@ -38,6 +40,8 @@ type Episode struct {
 	Stall, Starved time.Duration
 	// Rejecting is the most of such a time between two rejections.
 	Rejecting time.Duration
+	// Rounds counts the heartbeats in which reducers were killed.
+	Rounds int
 	// Relapses are reducers that started after the first kill and died too.
 	Relapses int
 	// Misdirected are reducers killed after freed room had come back as
@@ -50,7 +54,8 @@ type Episode struct {
 // Loop reports whether reducers were killed and their room did not go to the
 // maps, or whether the stall that follows such kills was seen.
 func (e Episode) Loop() bool {
-	return max(e.Starved, e.Rejecting) >= Patience || e.Relapses > maxRelapses || e.Misdirected > maxMisdirected ||
+	return max(e.Starved, e.Rejecting) >= Patience || e.Rounds > maxRounds ||
+		e.Relapses > maxRelapses || e.Misdirected > maxMisdirected ||
 		e.Rejected > maxRejected && e.Wasted >= costly
 }
 
@@ -69,6 +74,8 @@ type Tracker struct {
 
 	current *Episode
 	waited  bool
+	// round is when the latest round of kills began.
+	round time.Time
 	// idle is since when maps wait with none running, and the others are the
 	// first kill and the first rejection in that time. All are zero otherwise.
 	idle, killed, rejected time.Time
@@ -116,6 +123,9 @@ func (t *Tracker) Preempted(at, started time.Time) {
 	t.waited = true
 	if e.Preempted++; e.Preempted == 1 {
 		e.FirstKill = at
+	}
+	if e.Rounds == 0 || at.Sub(t.round) >= time.Second*9/10 {
+		e.Rounds, t.round = e.Rounds+1, at
 	}
 	e.LastKill = at
 	if !started.IsZero() {

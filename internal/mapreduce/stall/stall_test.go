@@ -45,6 +45,7 @@ func TestWhatIsALoop(t *testing.T) {
 		"maps that run one at a time":     {"5:maps=9/0 6:kill 8:maps=8/1 900:maps=0/1", false, 3},
 		"a later wait with no new kill":   {"5:maps=9/0 6:kill 8:maps=8/1 50:maps=8/0 150:maps=0/8", false, 100},
 		"reducers that return and die":    {"5:maps=9/1 6:kill 20:kill=10 40:kill=30 60:kill=50 70:maps=0/1", true, 0},
+		"kills that go on and on":         {"0:maps=9/1 1:kill 2:kill 3:kill 4:kill 5:kill 6:kill 7:kill 8:kill 9:kill 10:kill", true, 0},
 		"kills after the room came back":  {"5:maps=1/0 6:kill 8:reject 9:kill 10:kill 11:maps=0/1", true, 6},
 		"a log that starts in the stall":  {"5:maps=1/0 6:reject 11:reject 16:reject", true, 11},
 		"one stale container, then calm":  {"5:maps=1/0 6:reject 90:maps=0/1", false, 85},

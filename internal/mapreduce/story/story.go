@@ -132,7 +132,9 @@ const sameFailure = 10 * time.Second
 
 func (b *Builder) loss(at time.Time, node string) *Loss {
 	for _, l := range slices.Backward(b.Losses) {
-		if l.Node == node && at.Sub(l.At).Abs() <= sameFailure {
+		if at.Sub(l.At).Abs() > sameFailure {
+			break
+		} else if l.Node == node {
 			return l
 		}
 	}

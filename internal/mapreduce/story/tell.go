@@ -79,6 +79,8 @@ func loopMessage(e *Episode, ongoing bool) string {
 		return fmt.Sprintf("%s, %d of them started while the maps still waited", killed, e.Relapses)
 	case e.Stall < stall.Patience && e.Rejected > 0:
 		return killed + ", and the room went to reducers first"
+	case e.Stall < stall.Patience && e.Rounds > 1 && !ongoing:
+		return fmt.Sprintf("%s, in %d rounds over %s", killed, e.Rounds, Span(e.LastKill.Sub(e.FirstKill)))
 	case ongoing:
 		return fmt.Sprintf("%s, and they have had no container for %s", killed, Span(e.Stall))
 	}
