@@ -38,10 +38,12 @@ func (e *engine) result(why string) *Result {
 		r.Queues = append(r.Queues, QueueState(q))
 	}
 	e.explainWaits(r)
-	if r.Verdict == Deadlock {
+	switch r.Verdict {
+	case Deadlock:
 		r.Makespan, r.Cycle = e.lastChange, findCycle(r.Apps)
-	} else if r.Verdict == Unfinished {
+	case Unfinished:
 		r.Makespan = e.world.Now
+	default:
 	}
 	return r
 }
