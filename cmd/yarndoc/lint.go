@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -52,6 +54,10 @@ yarndoc lint - --stdin-filename apps/nightly/workflow.xml < buffer`,
 }
 
 func runLint(c *cli.Context) error {
+	// A run is short and keeps most of what it parses, so frequent collections only cost time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	o, err := lintOptions(c)
 	if err != nil {
 		return err

@@ -20,7 +20,8 @@ import (
 var (
 	yarndoc = flag.String("yarndoc", "bin/yarndoc", "the binary to time")
 	corpus  = flag.String("corpus", "../shared/corpus/oozie-apps", "the apps to lint")
-	conf    = flag.String("conf", "../shared/corpus/cluster-conf/hadoop/shipped-2.7.1", "the cluster on which deadlocks are searched for")
+	conf    = flag.String("conf", "../shared/corpus/cluster-conf/kylin/hdp-sandbox", "the cluster on which deadlocks are searched for")
+	tight   = flag.String("tight", "../shared/corpus/cluster-conf/hadoop/shipped-2.7.1", "one on which coinciding coordinators deadlock")
 	runs    = flag.Int("runs", 7, "the runs of which the fastest counts")
 )
 
@@ -49,8 +50,8 @@ func fastest(times, worst int, stdin string, args ...string) (timing, error) {
 	return best, nil
 }
 
-func lint(path string) (timing, error) {
-	return fastest(*runs, 1, "", *yarndoc, "lint", path, "--conf", *conf, "--nodes", "10x32g:16",
+func lint(path, conf string) (timing, error) {
+	return fastest(*runs, 1, "", *yarndoc, "lint", path, "--conf", conf, "--nodes", "10x32g:16",
 		"--set", "oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength=10000000")
 }
 
@@ -82,15 +83,17 @@ func run() error {
 	if _, err := fastest(1, 0, "", "fixtures/lab/judge/run", "5.2.1"); err != nil {
 		return err
 	}
-	ours, errOurs := lint(*corpus)
+	ours, errOurs := lint(*corpus, *conf)
+	crowded, errCrowded := lint(*corpus, *tight)
 	xmllint, errXML := fastest(*runs, 3, "", append([]string{"xmllint", "--nonet", "--noout", "--schema", filepath.Join(dir, "all.xsd")}, workflows...)...)
 	cold, errCold := fastest(1, 0, strings.Join(workflows, "\n"), "fixtures/lab/judge/run", "5.2.1")
-	if err := errors.Join(errOurs, errXML, errCold); err != nil {
+	if err := errors.Join(errOurs, errCrowded, errXML, errCold); err != nil {
 		return err
 	}
 	fmt.Printf("%-34s %9s %9s %9s %9s\n", fmt.Sprint(len(workflows), " workflows"), "wall ms", "CPU ms", "× wall", "× CPU")
 	show("xmllint --schema", xmllint, xmllint)
 	show("yarndoc lint, against xmllint", ours, xmllint)
+	show("the same on a tight cluster", crowded, xmllint)
 	show("Oozie 5.2.1, against yarndoc", cold, ours)
 	return scaling(dir, ours)
 }
@@ -101,7 +104,7 @@ func scaling(dir string, once timing) error {
 			return err
 		}
 	}
-	copies, err := lint(filepath.Join(dir, "copies"))
+	copies, err := lint(filepath.Join(dir, "copies"), *conf)
 	if err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func scaling(dir string, once timing) error {
 		if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, long(blocks), 0o644)); err != nil {
 			return err
 		}
-		t, err := lint(path)
+		t, err := lint(path, *conf)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ var (
 	save   = flag.String("save", "", "a folder in which to save the recordings")
 	replay = flag.String("replay", "", "a folder of recordings to use in place of a live Oozie")
 	keep   = flag.String("keep", "", "a folder in which to leave the mutants")
+	only   = flag.String("oozie", "", "the one version to ask, if not both")
 	corpus = flag.String("corpus", "", "the corpus, to compare on that too")
 )
 
@@ -47,6 +48,9 @@ func run(ctx context.Context) (agreed bool, err error) {
 		agreed = agreed && len(t.Disagreements) == 0
 	}
 	for _, version := range judge.Versions {
+		if *only != "" && *only != version {
+			continue
+		}
 		if *corpus != "" {
 			t, err := judge.Corpus(ctx, *corpus, version, func(paths []string) ([]judge.Verdict, error) { return judge.Ask(ctx, ".", version, paths) })
 			if err != nil {
