@@ -65,7 +65,8 @@ func (*secure) client(t *testing.T, o yarnclient.Options) *yarnclient.Client {
 // sees also checks that the filter arrives, which an old standby's redirect drops.
 func (s *secure) sees(t *testing.T, c *yarnclient.Client) {
 	t.Helper()
-	for state, want := range map[string]int{"ACCEPTED": 1, "RUNNING": 0} {
+	for i, state := range []string{"ACCEPTED", "RUNNING"} {
+		want := 1 - i
 		apps, err := c.Apps(t.Context(), yarnclient.AppFilter{States: []string{state}})
 		if err != nil || len(apps) != want || want == 1 && apps[0].ID != s.app {
 			t.Errorf("%s: got %+v, %v; want %d", state, apps, err, want)
