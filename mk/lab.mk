@@ -3,7 +3,7 @@
 DIFFTEST = $(GO) run ./internal/difftest/cmd/difftest
 LIVE_TEST = YARNDOC_LIVE=1 $(GO) test -count=1 -timeout 30m
 
-.PHONY: lab-tools lab-live lab-test lab-secure accuracy accuracy-table bench-sim
+.PHONY: lab-tools lab-live lab-test lab-secure lab-oozie accuracy accuracy-table bench-sim
 
 lab-tools: ## Install what the lab needs: JDK 8 and 17, kinit, Maven, iproute2
 	fixtures/lab/tools
@@ -16,6 +16,9 @@ lab-test: ## Test the lab's ResourceManager on every release (1 min)
 
 lab-secure: ## Test the client on real ResourceManagers with HA, TLS and Kerberos (2 min)
 	$(LIVE_TEST) ./yarnclient -run '^TestLiveSecure$$'
+
+lab-oozie: ## Ask why-stuck about real Oozie 5 and 4 in a deadlock, and apply its remedy (8 min)
+	$(LIVE_TEST) ./cmd/yarndoc -run '^TestLiveOozie$$'
 
 accuracy: ## Record the held-out cases on real Hadoop and rewrite docs/accuracy.md
 	$(DIFFTEST) record
