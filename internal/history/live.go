@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,7 +50,7 @@ func Live(e *evidence.Evidence) (*simulate.Live, []finding.Finding, error) {
 
 // timeLeft trusts only MapReduce's progress: Spark reports a constant 10%.
 func timeLeft(a *evidence.App) int {
-	ran := seconds(a.Elapsed - (cmp.Or(a.Launched, a.Started) - a.Started))
+	ran := seconds(a.Elapsed - (max(a.Launched, a.Started) - a.Started))
 	if a.Type == "MAPREDUCE" && a.Progress > 5 && a.Progress < 100 {
 		ran = int(float64(ran) * (100 - a.Progress) / a.Progress)
 	}

@@ -126,7 +126,7 @@ func (im *Import) addEnded(a *evidence.App) {
 	case a.MemorySeconds <= 0:
 		im.leaveOut("that never held a container")
 	default:
-		im.add(&job{id: a.ID, name: a.Name, user: a.User, queue: a.Queue, submit: a.Started, start: a.Launched, finish: a.Finished, seen: a})
+		im.add(&job{id: a.ID, name: a.Name, user: a.User, queue: a.Queue, submit: a.Started, start: max(a.Launched, 0), finish: a.Finished, seen: a})
 	}
 }
 
