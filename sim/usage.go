@@ -81,7 +81,7 @@ func everyOther[T any](series []T) []T {
 func (q *queueUsage) trace(path string, step, end int) QueueTrace {
 	t := QueueTrace{Path: path}
 	for i, s := range q.samples {
-		area, seconds := q.areaAt(end), end-i*step
+		area, seconds := q.areaAt(end+1), end+1-i*step
 		if i+1 < len(q.samples) {
 			area, seconds = q.samples[i+1].area, step
 		}

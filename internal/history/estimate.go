@@ -14,7 +14,6 @@ import (
 	"github.com/yarndoc/yarndoc/internal/scenario"
 	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/internal/words"
-	"github.com/yarndoc/yarndoc/sim"
 )
 
 // The ResourceManager keeps only the times of a finished application, and its
@@ -139,86 +138,13 @@ func (z sizer) shape(j *job, am int64, launcher bool) {
 
 // cut divides a job's work among containers that last about this long.
 func (j *job) cut(duration float64) {
-	ran := float64(j.ran())
-	count := min(max(math.Round(j.work/max(duration, 1)), math.Ceil(j.work/ran), 1), scenario.MaxContainers)
-	j.app.Count, j.app.Duration = int(count), scenario.Fixed(max(int(math.Round(j.work/count)), 1))
+	j.divide(int(min(math.Round(j.work/max(duration, 2)), scenario.MaxContainers)))
 }
 
-// fitRounds is how often the history is replayed to fit the estimated shapes.
-const fitRounds = 8
-
-// fit tells the jobs that the cluster held back from those that wanted no more.
-// It replays the history with each job starting when it really did. One that
-// then ends too soon had room that it did not use, so it gets fewer and longer
-// containers. The others stay able to use a larger cluster.
-func (im *Import) fit(ctx context.Context, s scenario.Scenario) error {
-	origin := im.origin()
-	s.Workload = nil
-	for _, j := range im.jobs {
-		s.Workload = append(s.Workload, scenario.Entry{
-			User: j.user, Queue: j.queue, Count: 1, App: j.app, At: []int{seconds(cmp.Or(j.start, j.submit) - origin)},
-		})
-	}
-	for round := range fitRounds {
-		o, err := replay(ctx, &s)
-		if err != nil {
-			im.note("The estimates could not be fitted to the cluster: %v.", err)
-			return ctx.Err()
-		}
-		for _, a := range o.Result.Apps {
-			if j := im.jobs[a.Entry]; j.work > 0 && a.State == sim.Finished {
-				// Later rounds move less, since each job's change disturbs the others.
-				ratio := math.Pow(float64(j.ran())/float64(max(a.Finish-a.Start, 1)), 1/(1+float64(round)/fitRounds))
-				j.cut(max(float64(j.app.Duration.Seconds[0])*ratio, float64(j.ran())/(4*firstWaves)))
-			}
-		}
-		if im.Progress != nil {
-			im.Progress(round+1, fitRounds)
-		}
-	}
-	return ctx.Err()
+// divide shares a job's work among containers, at least as many as it held on
+// average. Each is on the books for a heartbeat longer than it runs.
+func (j *job) divide(count int) {
+	count = min(max(count, int(math.Ceil(j.work/float64(j.ran()))), 1), scenario.MaxContainers)
+	j.app.Count, j.app.Duration = count, scenario.Fixed(max(int(math.Round(j.work/float64(count)))-1, 1))
 }
 
-func replay(ctx context.Context, s *scenario.Scenario) (*simulate.Outcome, error) {
-	study, err := simulate.Load(simulate.Options{Scenario: s})
-	if err != nil {
-		return nil, err
-	}
-	trial, err := study.Prepare(simulate.Variant{})
-	if err != nil {
-		return nil, err
-	}
-	return trial.Run(ctx)
-}
-
-// checkReplay notes how near the scenario, played as it stands, comes to what
-// really happened. That tells a planner how far to trust it.
-func (im *Import) checkReplay(ctx context.Context, s *scenario.Scenario) {
-	if len(s.Nodes) == 0 {
-		im.note("The sources do not give the cluster's nodes: add `nodes` and `conf`, or give --nodes and --conf.")
-		return
-	}
-	if len(im.scheduled) > 0 {
-		return
-	}
-	o, err := replay(ctx, s)
-	if err != nil {
-		im.note("The scenario cannot be played as it stands: %v.", err)
-		return
-	}
-	if found := o.Result.Findings(); len(found) > 0 {
-		im.note("Played as it stands, the scenario does not complete: %s.", found[0].Message)
-		return
-	}
-	var waits []int
-	var end int64
-	for _, j := range im.jobs {
-		if end = max(end, j.finish); j.start != 0 {
-			waits = append(waits, seconds(j.start-j.submit))
-		}
-	}
-	im.note("Played as it stands, it takes %s; it really took %s.", words.Seconds(o.Summary.Makespan), words.Seconds(seconds(end-im.origin())))
-	if len(waits) == len(im.jobs) {
-		im.note("Its p95 wait is %s; the real one was %s.", words.Seconds(o.Summary.Wait.P95), words.Seconds(simulate.SpreadOf(waits).P95))
-	}
-}

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -98,6 +99,11 @@ func (o *Outcome) clusterChart(queues []sim.QueueTrace) htmlpage.Lines {
 
 func (o *Outcome) timeline() htmlpage.Timeline {
 	const running, waiting, short = 0, 1, 2
+	// A deadlock sets in at the last moment, so the chart goes on a little to show it.
+	beyond := 0
+	if o.Result.Verdict == sim.Deadlock {
+		beyond = o.Result.Makespan/5 + 1
+	}
 	t := htmlpage.Timeline{Title: "Applications", Kinds: []string{"running", "waiting to start", "short of containers"}}
 	for i := range o.Result.Apps {
 		a := &o.Result.Apps[i]
@@ -106,7 +112,7 @@ func (o *Outcome) timeline() htmlpage.Timeline {
 			row.Segments = append(row.Segments, htmlpage.Segment{From: float64(from), To: float64(to), Kind: kind, Note: note})
 		}
 		if a.Start != sim.None {
-			add(a.Start, o.orEnd(a.Finish), running, "")
+			add(a.Start, cmp.Or(max(a.Finish, 0), o.Result.Makespan+beyond), running, "")
 		} else if a.Refusal != nil {
 			add(a.Submit, a.Submit, waiting, "refused: "+a.Refusal.Message)
 		}
@@ -114,6 +120,9 @@ func (o *Outcome) timeline() htmlpage.Timeline {
 			kind := short
 			if span.ForAM {
 				kind = waiting
+			}
+			if a.Wait != nil && span.To == o.Result.Makespan {
+				span.To += beyond
 			}
 			// A bar is never thinner than a pixel, which would make a blink look like a wait.
 			if span.Limit != Heartbeats || (span.To-span.From)*1000 > o.Result.Makespan {

@@ -149,7 +149,7 @@ const charts = {
         edgeSymbol: ['none', 'arrow'], edgeSymbolSize: 12, itemStyle: { color: colour('error') },
         lineStyle: { color: colour('faint'), width: 2, opacity: 1, curveness: 0.2 },
         label: { show: true, color: colour('text'), fontWeight: 600, formatter: p => short(d.Nodes[p.dataIndex], 36) },
-        edgeLabel: { show: true, color: colour('text'), formatter: p => short(d.Edges[p.dataIndex], 70) },
+        edgeLabel: { show: true, backgroundColor: colour('card'), color: colour('text'), formatter: p => short(d.Edges[p.dataIndex], 70) },
         data: d.Nodes.map((_, i) => ({
           id: String(i), value: [Math.cos(angle(i)), -Math.sin(angle(i))],
           label: { position: Math.cos(angle(i)) < 0 ? 'left' : 'right' },
