@@ -144,8 +144,8 @@ func TestTemplatesGiveNoErrors(t *testing.T) {
 }
 
 func TestSafeEdits(t *testing.T) {
-	timed := func(old, new string) files {
-		return files{"coordinator.xml": coordinator(strings.Replace(daily, old, new, 1), "", "/x", "")}
+	timed := func(from, to string) files {
+		return files{"coordinator.xml": coordinator(strings.Replace(daily, from, to, 1), "", "/x", "")}
 	}
 	for want, tree := range map[string]files{
 		"user.name -> wf:conf('user.name')":         single("", shell("0.3", "<exec>/home/${user.name}/run</exec>")),

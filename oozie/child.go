@@ -72,7 +72,7 @@ func (c conf) with(settings []job.Setting) conf {
 	for _, s := range settings {
 		props[job.Canonical(s.Key)] = s
 	}
-	return append(slices.Clip(c), job.JobXML{Properties: props})
+	return append(slices.Clip(c), job.Source{Properties: props})
 }
 
 func (p *planner) jobSetting(c conf, key, fallback string) text {
@@ -107,7 +107,7 @@ func (p *planner) mapReduce(c conf) *Child {
 	}
 	return &Child{
 		Engine: Value[Engine]{Value: MapReduce},
-		Queue:  name(p.jobSetting(c, keyQueue, "default"), "default"),
+		Queue:  queueName(p.jobSetting(c, keyQueue, "default")),
 		User:   p.App.User,
 		AM: Container{
 			MemoryMB: number(p.jobSetting(c, keyAMMemory, "1536"), 1536),
@@ -130,7 +130,7 @@ func (p *planner) tez(c conf, engine text) *Child {
 	setting := func(key, usual string) text { return c.or(byDefault("Tez", key, usual), key) }
 	child := &Child{
 		Engine: as(engine, Tez), User: mr.User, Task: mr.Task, Tasks: mr.Tasks,
-		Queue: name(c.or(mr.Queue, "tez.queue.name"), "default"),
+		Queue: queueName(c.or(mr.Queue, "tez.queue.name")),
 		AM: Container{
 			MemoryMB: number(setting("tez.am.resource.memory.mb", "1024"), 1024),
 			VCores:   number(setting("tez.am.resource.cpu.vcores", "1"), 1),

@@ -15,7 +15,7 @@ import (
 type text = Value[string]
 
 // conf is the sources of an action's settings, lowest priority first.
-type conf []job.JobXML
+type conf []job.Source
 
 func textOf(s job.Setting) text {
 	t := text{Value: s.Value, Origin: s.Origin, Key: s.Key}
@@ -84,10 +84,10 @@ func number(t text, standIn int64) Value[int64] {
 	return as(t, n)
 }
 
-// name reads a setting as a queue's or a user's name.
-func name(t text, standIn string) text {
+// queueName reads a setting as a queue's name.
+func queueName(t text) text {
 	if t.Value = el.Trim(t.Value); t.Value == "" || !el.Known(t.Value) {
-		t.Value = standIn
+		t.Value = "default"
 	}
 	return t
 }

@@ -82,7 +82,7 @@ func (p *planner) amLauncher(a *job.Action, c conf) Launcher {
 	l.AM.MemoryMB = l.read(p.native(c, "memory.mb", "2048"), 2048, true)
 	l.AM.VCores = l.read(p.native(c, "vcores", "1"), 1, true)
 	l.Priority = l.read(p.native(c, "priority", "0"), 0, false)
-	l.Queue = name(p.native(c, "queue", "default"), "default")
+	l.Queue = queueName(p.native(c, "queue", "default"))
 
 	var options text
 	if own := javaOptions(a); own != nil {
@@ -149,7 +149,7 @@ var jobPriorities = map[string]int64{"VERY_HIGH": 5, "HIGH": 4, "NORMAL": 3, "LO
 // mapLauncher sizes an Oozie 4 launcher, which is a MapReduce job of one map.
 func (p *planner) mapLauncher(a *job.Action, c conf) Launcher {
 	var l Launcher
-	l.Queue = name(c.or(p.setting(keyQueue, "default"), prefix+oldSpellings[keyQueue], keyQueue), "default")
+	l.Queue = queueName(c.or(p.setting(keyQueue, "default"), prefix+oldSpellings[keyQueue], keyQueue))
 	if _, own := c.get(prefix + oldSpellings[keyQueue]); !own && l.Queue.Origin.File != "" {
 		l.Queue.How = "inherited from " + l.Queue.Key
 	}

@@ -127,7 +127,7 @@ func (p *planner) spark(a *Action, from *job.Action) {
 	}
 	a.Child = &Child{
 		Engine: Value[Engine]{Value: Spark}, User: p.App.User, ClientMode: mode.Value == "client",
-		Queue: name(o.get("default", "spark.yarn.queue"), "default"),
+		Queue: queueName(o.get("default", "spark.yarn.queue")),
 		Task:  o.container("spark.executor", 1024),
 		Tasks: number(o.get("2", "spark.executor.instances"), 2),
 	}

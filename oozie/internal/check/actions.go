@@ -33,7 +33,7 @@ func (c *checker) action(e, body *source.Element) {
 		return
 	}
 	c.forbiddenKeys(body.Child("configuration"))
-	c.forbiddenKeys(c.root.Child("global").Child("configuration"))
+	c.forbiddenKeys(c.global.Child("configuration"))
 	c.credentials(e.Attribute("cred"))
 	for _, v := range body.All("env-var") {
 		if _, value, _ := strings.Cut(job.Text(v), "="); isLiteral(v.Text) && strings.Trim(value, "=") == "" {

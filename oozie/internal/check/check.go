@@ -44,6 +44,7 @@ type checker struct {
 	version cluster.Version
 	file    *tree.File
 	root    *source.Element
+	global  *source.Element
 	jobs    []*job.Job
 
 	found []finding.Finding
@@ -77,10 +78,9 @@ func Run(set *job.Set, c *cluster.Cluster, now time.Time) Result {
 				files = append(files, j.File)
 			}
 		}
-		for i, gap := range j.Unfound {
-			if r.openCall == nil && gap.Kind == "sub-workflow" && len(j.Passes()) > 0 {
-				r.openCall = &j.Unfound[i]
-			}
+		i := slices.IndexFunc(j.Unfound, func(gap job.Gap) bool { return gap.Kind == "sub-workflow" })
+		if r.openCall == nil && i >= 0 && len(j.Passes()) > 0 {
+			r.openCall = &j.Unfound[i]
 		}
 	}
 	for _, f := range set.Tree.Files {
@@ -116,7 +116,7 @@ func Run(set *job.Set, c *cluster.Cluster, now time.Time) Result {
 
 func (r *run) check(f *tree.File, jobs []*job.Job, version cluster.Version) *checker {
 	c := &checker{
-		run: r, version: version, file: f, root: f.Doc.Root,
+		run: r, version: version, file: f, root: f.Doc.Root, global: f.Doc.Root.Child("global"),
 		seen: map[cause]bool{}, unset: map[*job.Job][]job.Gap{}, dottedNames: map[string]int{},
 	}
 	c.encoding()

@@ -46,10 +46,10 @@ func (c *checker) workflow() {
 		// <global> is merged into each action that takes a configuration.
 		if !globalSeen && (job.Types[body.Name] || body.Name == "sub-workflow" || body.Name == "fs") {
 			globalSeen, in.onCall = true, nil
-			c.subtree(c.root.Child("global").Child("configuration"), in)
+			c.subtree(c.global.Child("configuration"), in)
 			for _, name := range [...]string{"job-tracker", "resource-manager", "name-node"} {
 				if job.Types[body.Name] && body.Child(name) == nil {
-					c.subtree(c.root.Child("global").Child(name), in)
+					c.subtree(c.global.Child(name), in)
 				}
 			}
 		}
@@ -93,7 +93,7 @@ func (c *checker) servers(actions []*source.Element) {
 		has := func(e *source.Element) bool {
 			return slices.ContainsFunc(need, func(name string) bool { return e.Child(name) != nil })
 		}
-		if has(c.root.Child("global")) || slices.ContainsFunc(need, func(name string) bool { return c.server("oozie.actions.default."+name, "") != "" }) {
+		if has(c.global) || slices.ContainsFunc(need, func(name string) bool { return c.server("oozie.actions.default."+name, "") != "" }) {
 			continue
 		}
 		var lacking []finding.Origin
@@ -106,7 +106,7 @@ func (c *checker) servers(actions []*source.Element) {
 		bare := slices.IndexFunc(c.jobs, func(j *job.Job) bool {
 			return !release.GlobalReachesSubWorkflows.In(c.version) || !slices.ContainsFunc(j.Inherited, has)
 		})
-		if lacking == nil || bare < 0 || c.violates(c.root.Child("global")) {
+		if lacking == nil || bare < 0 || c.violates(c.global) {
 			continue
 		}
 		name := need[0]

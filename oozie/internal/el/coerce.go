@@ -84,8 +84,9 @@ func operate(op Op, args []any) any {
 		return arithmetic("-", int64(0), args[0])
 	case "+", "-", "*", "/", "%":
 		return arithmetic(op, args[0], args[1])
+	default:
+		return relation(op, args[0], args[1])
 	}
-	return relation(op, args[0], args[1])
 }
 
 func arithmetic(op Op, a, b any) any {
@@ -119,8 +120,9 @@ func basic[N int64 | float64](op Op, x, y N) N {
 		return x - y
 	case "*":
 		return x * y
+	default:
+		return x / y
 	}
-	return x / y
 }
 
 func relation(op Op, a, b any) any {
@@ -142,8 +144,9 @@ func relation(op Op, a, b any) any {
 		return order > 0
 	case "<=":
 		return order <= 0
+	default:
+		return order >= 0
 	}
-	return order >= 0
 }
 
 func compare(a, b any, equality bool) (int, bool) {

@@ -101,7 +101,13 @@ func eval(e *Expr, env Env) any {
 		return logical(e, env)
 	case Choose:
 		return choose(e, env)
+	default:
+		return apply(e, env)
 	}
+}
+
+// apply evaluates what needs all its operands.
+func apply(e *Expr, env Env) any {
 	args := make([]any, len(e.Args))
 	for i, a := range e.Args {
 		args[i] = eval(a, env)

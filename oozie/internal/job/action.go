@@ -25,7 +25,7 @@ type Action struct {
 	Path       []string
 	Origin     finding.Origin
 	*Shared
-	JobXMLs []JobXML
+	JobXMLs []Source
 	// Inline is its <launcher> with its <configuration> on top.
 	Inline Properties
 	// Parts are the elements that say what it runs, such as <master> and <arg>, by name.
@@ -41,13 +41,13 @@ type Shared struct {
 	Workflow string
 	// Defaults is config-default.xml; Inherited and Global are the callers' <global> and its own.
 	Defaults, Inherited, Global Properties
-	GlobalJobXMLs               []JobXML
+	GlobalJobXMLs               []Source
 	// Misplaced are launcher settings among the job's properties that no action is given.
 	Misplaced []Setting
 }
 
-// JobXML is a <job-xml> file.
-type JobXML struct {
+// Source is one source of an action's settings, such as a <job-xml> file.
+type Source struct {
 	// Missing is the path of a file that could not be read, or "".
 	Missing    string
 	Properties Properties
@@ -124,19 +124,19 @@ func (in *inliner) section(e *source.Element) Properties {
 	return props
 }
 
-func (in *inliner) jobXMLs(e *source.Element) []JobXML {
-	var files []JobXML
+func (in *inliner) jobXMLs(e *source.Element) []Source {
+	var files []Source
 	for _, ref := range e.All("job-xml") {
 		f, gap := in.Find(in.job, ref, tree.Other, "job-xml")
 		if f != nil && f.Read() && f.Doc != nil {
-			files = append(files, JobXML{Properties: canonicalise(in.job.configure(nil, f.Doc.Root, bearsOnYARN))})
+			files = append(files, Source{Properties: canonicalise(in.job.configure(nil, f.Doc.Root, bearsOnYARN))})
 			continue
 		}
 		if f != nil {
 			gap = Gap{Kind: "job-xml", Name: f.Path, Reason: "it is malformed", Origin: ref.TextOrigin()}
 		}
 		in.app.Gaps, in.job.Unfound = append(in.app.Gaps, gap), append(in.job.Unfound, gap)
-		files = append(files, JobXML{Missing: gap.Name})
+		files = append(files, Source{Missing: gap.Name})
 	}
 	return files
 }

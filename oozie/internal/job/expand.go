@@ -64,13 +64,13 @@ type inliner struct {
 	elements map[string]*source.Element
 	built    map[*source.Element]*flow.Node
 	shared   *Shared
-	// passed are the <global> sections that its sub-workflows get.
-	passed []*source.Element
+	// globals are the <global> sections in force, and passed those that its sub-workflows get.
+	globals, passed []*source.Element
 }
 
 func (s *Set) inline(app *App, j *Job, path []string) *flow.Node {
 	in := &inliner{
-		Set: s, app: app, job: j, path: path, passed: j.Passes(),
+		Set: s, app: app, job: j, path: path, globals: j.Globals(), passed: j.Passes(),
 		elements: Nodes(j.Root), built: map[*source.Element]*flow.Node{},
 	}
 	app.Workflows, j.reached = append(app.Workflows, j), in.built
@@ -253,7 +253,7 @@ func (in *inliner) subWorkflow(name string, call *source.Element) *flow.Node {
 // call starts a sub-workflow, whose <configuration> has <global>'s merged in.
 func (in *inliner) call(f *tree.File, call *source.Element) *Job {
 	scope := &Scope{sealed: call.Child("propagate-configuration") == nil}
-	for _, global := range in.job.Globals() {
+	for _, global := range in.globals {
 		scope.own = in.job.configure(scope.own, global.Child("configuration"), nil)
 	}
 	scope.own = in.job.configure(scope.own, call.Child("configuration"), nil)

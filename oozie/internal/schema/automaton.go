@@ -25,7 +25,8 @@ type stateSet uint64
 
 func (s stateSet) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+		for s != 0 && yield(bits.TrailingZeros64(uint64(s))) {
+			s &= s - 1
 		}
 	}
 }
@@ -174,18 +175,20 @@ const (
 	costRename = 15
 )
 
+// offer keeps an edit if it is the cheapest way to a state so far, and reports that.
+func offer(best []*edit, at int, e edit) bool {
+	if e.cost += e.before.cost; best[at] != nil && best[at].cost <= e.cost {
+		return false
+	}
+	best[at] = &e
+	return true
+}
+
 // repair returns the cheapest edits that make the children match, so that one
 // slip is one finding and whatever follows it is still judged.
 func (a *automaton) repair(children []*source.Element, namespace string) []*edit {
 	best := make([]*edit, len(a.states))
 	best[0] = &edit{}
-	offer := func(into []*edit, at int, e edit) bool {
-		if e.cost += e.before.cost; into[at] != nil && into[at].cost <= e.cost {
-			return false
-		}
-		into[at] = &e
-		return true
-	}
 	supply := func() {
 		for changed := true; changed; {
 			changed = false

@@ -165,7 +165,7 @@ func (f *field) parseNumbers(item string, kind *fieldKind, strictSteps bool) err
 		return fmt.Errorf("may step by at most %d", kind.maxStep)
 	case step > 0:
 		return f.add(kind, from, kind.most, step)
-	case rest == "" || m[3] != "" || !strings.Contains("LW#", rest[:1]):
+	case rest == "" || m[3] != "" || !strings.ContainsAny(rest[:1], "LW#"):
 	case rest[0] == 'W' && kind == dayField:
 		f.nearest = true
 	case rest[0] != 'W' && kind == weekdayField:
