@@ -14,7 +14,7 @@ func corpusOptions(tb testing.TB) lint.Options {
 	return lint.Options{
 		Paths: []string{testenv.Corpus(tb, "oozie-apps")},
 		Cluster: cluster.Options{
-			Paths: []string{testenv.Corpus(tb, "cluster-conf", "kylin", "hdp-sandbox")},
+			Paths: []string{testenv.Corpus(tb, "cluster-conf", "hadoop", "shipped-2.7.1")},
 			Nodes: []cluster.NodeGroup{{Count: 10, Size: cluster.Resource{MemoryMB: 32768, VCores: 16}}},
 		},
 	}

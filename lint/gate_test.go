@@ -198,3 +198,35 @@ func TestContentsStandInForAFile(t *testing.T) {
 	}
 	only(t, r, deadlock, finding.Error)
 }
+
+func TestABaselinedMissingFileHidesNoOther(t *testing.T) {
+	hive := func(script string) string {
+		return `<hive xmlns="uri:oozie:hive-action:0.5">` + servers + "<script>" + script + "</script></hive>"
+	}
+	all := files{}
+	for _, name := range strings.Fields("a b c d e f g h i j k l") {
+		all[name+"/workflow.xml"] = fork(1, hive(name+".hql"))
+	}
+	in(t, all)
+	o := with(t, "--baseline known.json")
+	o.UpdateBaseline = true
+	if _, err := lint.Run(t.Context(), o); err != nil {
+		t.Fatal(err)
+	}
+	write(t, files{"z/workflow.xml": fork(1, hive("z.hql"))})
+	if f := only(t, run(t, "--baseline known.json"), "missing-file", finding.Warning); f.File != filepath.Join("z", "workflow.xml") {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestARunningClusterGivesWhatTheFilesDoNot(t *testing.T) {
+	in(t, files{"app/workflow.xml": fork(4, sqoop()), "conf/capacity-scheduler.xml": oneQueue(capacity + "maximum-am-resource-percent=0.5")})
+	running := with(t, tight+"--set "+capacity+"root.queues=default --set "+capacity+"root.default.capacity=100 --set "+capacity+"maximum-am-resource-percent=0.2").Cluster
+	for paths, fails := range map[string]bool{"app": true, "app conf": false, "app --nodes 50x8g:8": false} {
+		o := with(t, paths)
+		o.Running = &running
+		if r, err := lint.Run(t.Context(), o); err != nil || r.Fails(finding.Error) != fails {
+			t.Errorf("%s: %v\n%s", paths, err, show(r))
+		}
+	}
+}

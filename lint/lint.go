@@ -21,6 +21,10 @@ type Options struct {
 	// FallbackConf is the configuration to use if neither Cluster nor Paths
 	// has any. The command passes HADOOP_CONF_DIR.
 	FallbackConf string
+	// Running, if set, is a cluster as its ResourceManager reports it. It gives
+	// the nodes and versions that Cluster does not, and its settings are used
+	// where the configuration does not say which queues there are.
+	Running *cluster.Options
 	// Properties override every app's job properties, as -D does in Oozie's client.
 	Properties map[string]string
 	// HDFSPaths maps HDFS prefixes, such as "/user/etl/apps", to local folders.

@@ -84,6 +84,9 @@ func (s *setup) chooseEnvironments() error {
 // over lays the options over an environment.
 func (s *setup) over(e project.Environment) project.Environment {
 	c, given := &e.Cluster, s.Cluster
+	if r := s.Running; r != nil {
+		c.Nodes, c.Hadoop, c.Oozie = r.Nodes, cmp.Or(r.Hadoop, c.Hadoop), cmp.Or(r.Oozie, c.Oozie)
+	}
 	if len(given.Paths) > 0 {
 		c.Paths = cleaned(given.Paths)
 	}

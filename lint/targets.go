@@ -37,10 +37,15 @@ func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []di
 		o := e.Cluster
 		o.Paths = conf
 		c, err := s.load(o)
+		unnamed := "Hadoop's defaults"
+		if err == nil && s.Running != nil && !check.QueuesKnown(c) {
+			o.Set, unnamed = slices.Concat(s.Running.Set, o.Set), "as it runs"
+			c, err = s.load(o)
+		}
 		failed = cmp.Or(failed, err)
 		t := &target{Target: check.Target{Cluster: c, Project: apps, Runs: e.Runs}, env: e.Name, conf: conf, dir: dir}
 		if t.Name = e.Name; e.Name == "" || dir != "" {
-			t.Name = strings.TrimSpace(e.Name + " " + cmp.Or(dir, strings.Join(conf, " + "), "Hadoop's defaults"))
+			t.Name = strings.TrimSpace(e.Name + " " + cmp.Or(dir, strings.Join(conf, " + "), unnamed))
 		}
 		targets = append(targets, t)
 		return t
@@ -52,7 +57,7 @@ func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []di
 		for _, f := range hosts {
 			add(f.Dir, slices.Concat(serverOf(f, found), f.Paths())...)
 		}
-	case isFolder(s.FallbackConf):
+	case s.Running == nil && isFolder(s.FallbackConf):
 		add("", append([]string{s.FallbackConf}, serverOf(discover.Folder{}, found)...)...).borrowed = true
 	default:
 		add("", serverOf(discover.Folder{}, found)...)

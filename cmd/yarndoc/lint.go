@@ -12,8 +12,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/lintreport"
+	"github.com/yarndoc/yarndoc/internal/live"
 	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/internal/suggest"
@@ -29,7 +32,9 @@ func lintCommand() *cli.Command {
 		ArgsUsage: "[PATH…]",
 		Description: `Lint finds apps and configuration under the paths, by name and by
 content. With no path it reads the current folder, and with - one file from
-standard input. Flags override the nearest .yarndoc.yaml.`,
+standard input. Flags override the nearest .yarndoc.yaml. It asks no server
+unless given --rm, from which it takes the nodes, the versions and, if the files
+have none, the queues.`,
 		UsageText: `
 yarndoc lint . --nodes 10x32g:16
 yarndoc lint apps/nightly --conf /etc/hadoop/conf --nodes 40 --runs 2
@@ -47,8 +52,8 @@ yarndoc lint - --stdin-filename apps/nightly/workflow.xml < buffer`,
 			repeatable("env", "check only the environment `NAME` of .yarndoc.yaml"),
 			&cli.StringFlag{Name: "stdin-filename", Usage: "the `PATH` that standard input stands for"},
 			&cli.StringFlag{Name: "fail-on", Usage: "exit 1 for a finding of this `SEVERITY` or above: error, warning, info (default: error)"},
-			formatFlag("sarif", "github", "gitlab", "junit"), outputFlag(),
-		}),
+			formatFlag("sarif", "github", "gitlab", "junit"), outputFlag(), snapshotFlag(),
+		}, serverFlags()),
 		Action: runLint,
 	}
 }
@@ -62,6 +67,12 @@ func runLint(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// Lint asks no server unless it is told to.
+	if c.IsSet("snapshot") || c.IsSet("rm") {
+		if o.Running, err = runningCluster(c); err != nil {
+			return err
+		}
+	}
 	if c.Bool("fix") || c.Bool("diff") {
 		return runRepair(c, o)
 	}
@@ -70,6 +81,18 @@ func runLint(c *cli.Context) error {
 		return err
 	}
 	return emit(c, lintreport.New(failingAsAsked(c, result), o), result.Fails(result.FailOn))
+}
+
+func runningCluster(c *cli.Context) (*cluster.Options, error) {
+	e, err := gather(c, evidence.Question{})
+	if err != nil {
+		return nil, err
+	}
+	m, err := live.New(e)
+	if err != nil {
+		return nil, fmt.Errorf("the running cluster cannot be modelled: %w", err)
+	}
+	return new(m.Options()), nil
 }
 
 func failingAsAsked(c *cli.Context, r *lint.Result) *lint.Result {

@@ -29,7 +29,7 @@ type fields struct {
 // New makes the report of a run.
 func New(r *lint.Result, o lint.Options) report.Report {
 	return report.Report{
-		Findings: r.Findings, Fields: fields{Result: r}, Contents: o.Contents, FailOn: r.FailOn, Anchor: anchor(r, o),
+		Findings: r.Findings, Fields: fields{Result: r}, Contents: o.Contents, Fold: true, FailOn: r.FailOn, Anchor: anchor(r, o),
 		After: func(p *report.Printer) { summary(p, r, o) },
 	}
 }

@@ -122,3 +122,17 @@ func TestDiffKeepsBytesAndLeavesSecretsOut(t *testing.T) {
 		t.Errorf("got %q", &b)
 	}
 }
+
+func TestFoldGivesRepeatsOneLineEach(t *testing.T) {
+	var findings []finding.Finding
+	for _, rule := range strings.Fields("a b a b a") {
+		findings = append(findings, finding.Finding{Rule: rule, Severity: finding.Info, Message: "m", Notes: []string{"Why."}})
+	}
+	var b bytes.Buffer
+	if err := Text(&b, Report{Findings: findings, Fold: true}, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if want := "info: m [a]\n  Why.\ninfo: m [a]\ninfo: m [a]\n\ninfo: m [b]\n  Why.\n\ninfo: m [b]\n  Why.\n"; b.String() != want {
+		t.Errorf("got %q", &b)
+	}
+}

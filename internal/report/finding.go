@@ -12,25 +12,53 @@ import (
 // shownPlaces is how many related places the text lists. JSON has them all.
 const shownPlaces = 5
 
-// finding prints one finding. Its first line is never wrapped, so that
-// editors and grep can read it.
-func (p *Printer) finding(f finding.Finding) {
+// folded groups the findings that one explanation serves, where there are
+// three or more: they differ in their message and place, and have no fix.
+func folded(findings []finding.Finding, fold bool) [][]finding.Finding {
+	keys, counts := make([]string, len(findings)), map[string]int{}
+	for i, f := range findings {
+		if fold && len(f.Fixes) == 0 && (len(f.Facts) == 0 || len(f.Facts) == 1 && f.Severity != finding.Error) {
+			keys[i] = fmt.Sprintf("%s %s %q", f.Rule, f.Severity, f.Notes)
+			counts[keys[i]]++
+		}
+	}
+	var groups [][]finding.Finding
+	index := map[string]int{}
+	for i, f := range findings {
+		if at, ok := index[keys[i]]; ok && counts[keys[i]] > 2 {
+			groups[at] = append(groups[at], f)
+		} else {
+			index[keys[i]], groups = len(groups), append(groups, []finding.Finding{f})
+		}
+	}
+	return groups
+}
+
+// head prints a finding's first line. It is never wrapped, so that editors and
+// grep can read it.
+func (p *Printer) head(f finding.Finding) {
 	head := p.paint(Clean(string(f.Severity))+":", color.Bold, tint(f.Severity)) +
 		" " + p.paint(Clean(f.Message), color.Bold) + " [" + Clean(f.Rule) + "]"
 	if f.File != "" {
 		head = place(f) + ": " + head
 	}
 	p.line(head)
+}
+
+func (p *Printer) finding(f finding.Finding) {
+	p.head(f)
 	p.excerpt(f)
 	p.Facts(f.Facts)
 	for _, note := range f.Notes {
 		p.hanging("  ", note)
 	}
-	if len(f.Related) > 0 {
-		var places []string
-		for _, o := range f.Related {
+	var places []string
+	for _, o := range f.Related {
+		if o.File != f.File || o.Line != f.Line {
 			places = append(places, o.String())
 		}
+	}
+	if len(places) > 0 {
 		p.hanging("  Also at ", List(slices.Compact(places), shownPlaces))
 	}
 	p.fixes(f.Fixes)

@@ -45,9 +45,12 @@ func Text(w io.Writer, r Report, o Options) error {
 	if r.Before != nil {
 		r.Before(p)
 	}
-	for _, f := range withoutSecrets(r.Findings) {
+	for _, like := range folded(withoutSecrets(r.Findings), r.Fold) {
 		p.Gap()
-		p.finding(f)
+		p.finding(like[0])
+		for _, f := range like[1:] {
+			p.head(f)
+		}
 	}
 	if r.After != nil {
 		p.Gap()

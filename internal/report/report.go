@@ -21,6 +21,9 @@ type Report struct {
 	Own map[string]func(io.Writer) error
 	// Contents stand in for the files at these paths when lines are quoted.
 	Contents map[string][]byte
+	// Fold has the text give only the first line of a finding that adds little
+	// to the one before it of its rule.
+	Fold bool
 	// Anchor is the file for a finding that has none, in formats that need one.
 	Anchor string
 	// FailOn is the severity from which a finding is a failed test; by default, error.

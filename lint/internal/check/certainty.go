@@ -72,6 +72,8 @@ const noQueues = "the queues are as Hadoop ships them, since no scheduler config
 func (as *assumptions) ofCluster(c *cluster.Cluster) {
 	if !QueuesKnown(c) {
 		as.add(noQueues)
+	} else if c.Scheduler().Kind == cluster.Fair && !c.Has(cluster.FairFile) && !c.Has(cluster.MixedFile) {
+		as.add("no placement rule sends these jobs elsewhere (give the allocation file with --conf)")
 	}
 	as.ofNodes(c)
 }

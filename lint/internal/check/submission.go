@@ -1,19 +1,47 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
 // What Oozie would reject at submission, or accept and then trip over.
 var _ = register("Oozie's definitions", func(p *Pass) {
 	for _, f := range p.submission().Findings {
-		p.report.Add(f)
+		switch {
+		case f.Rule == rules.MissingFile.ID && len(f.Related) > 0:
+			p.reportMissing(f)
+		case f.Severity == finding.Error || len(f.Fixes) > 0:
+			p.ReportFile(f)
+		case p.Foreign == nil || !p.Foreign(f.File):
+			p.report.add(fmt.Sprint(f.Message, f.Notes), "", f)
+		}
 	}
 })
+
+// reportMissing takes a summary of missing files apart, so that silencing its
+// first place does not hide one that goes missing later.
+func (p *Pass) reportMissing(f finding.Finding) {
+	places := append([]finding.Origin{place(f)}, f.Related...)
+	parts := make([]finding.Finding, len(places))
+	for i, at := range places {
+		parts[i] = finding.New(f.Rule, f.Severity, at, "the file that this names is not in the tree")
+	}
+	p.report.addAll(f.Message, "", parts, func(kept []int) finding.Finding {
+		if len(kept) == len(parts) {
+			return f
+		}
+		left := parts[kept[0]]
+		left.Related = pick(places, kept[1:])
+		return left
+	})
+}
 
 // checkDefinitions starts the check, which needs no simulator, beside the
 // other rules. The function that it returns waits for the result.
