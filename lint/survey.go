@@ -39,11 +39,20 @@ func (s *setup) survey(ctx context.Context) (*survey, error) {
 	if err := v.openBase(ctx); err != nil {
 		return nil, err
 	}
+	// Every file is searched for comments later, and no rule uses v.files.
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for path := range v.checked {
+			v.files.Get(path)
+		}
+	})
+	defer reading.Wait()
 	for _, t := range v.targets {
 		if err := check.Run(ctx, t.Target, &v.report); err != nil {
 			return nil, err
 		}
 	}
+	reading.Wait()
 	v.reportUnread()
 	v.silence()
 	v.dropUnchanged()

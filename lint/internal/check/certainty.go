@@ -95,20 +95,25 @@ func (p *Pass) ofVersions(as *assumptions, app *oozie.App, holds func(*View) boo
 	if len(*as) > 0 || hadoop.Known && oozieUsed.Known {
 		return
 	}
-	hadoops := candidates(hadoop, cluster.HadoopLines())
+	hadoops, since := candidates(hadoop, cluster.HadoopLines()), p.planOn(app, hadoop.Version, oozieUsed.Version).Since
+	oozies := slices.DeleteFunc(candidates(oozieUsed, cluster.OozieLines()), func(o cluster.Version) bool {
+		return o != oozieUsed.Version && o.Compare(since) < 0
+	})
 	for i, h := range hadoops {
 		m := p.Model.WithHadoop(h)
 		if m.Sim == nil && p.Model.Sim != nil {
 			continue
 		}
-		oozies := candidates(oozieUsed, cluster.OozieLines())
-		if i > 0 && i < len(hadoops)-1 {
-			// Every Oozie is tried on the two extremes of Hadoop only.
-			oozies = oozies[:1]
+		// Each Oozie is tried on the Hadoop in use, and the oldest of both together.
+		tried := oozies
+		if i > 0 {
+			tried = oozies[:1]
 		}
-		for _, o := range oozies {
-			if o != oozieUsed.Version && o.Compare(p.planOn(app, hadoop.Version, oozieUsed.Version).Since) < 0 ||
-				holds(newView(m, p.planOn(app, h, o))) {
+		if i > 0 && i == len(hadoops)-1 {
+			tried = []cluster.Version{oozies[0], oozies[len(oozies)-1]}
+		}
+		for _, o := range tried {
+			if holds(newView(m, p.planOn(app, h, o))) {
 				continue
 			}
 			if h == hadoop.Version {
