@@ -15,6 +15,16 @@ const searchBudget = 40_000
 // submitted and when each launcher submits its child. A Witness proves the
 // deadlock; nil means that none of the orders that it tries leads to one.
 func (s *Simulator) FindDeadlock(ctx context.Context, apps []App) (*Witness, error) {
+	return s.findDeadlock(ctx, apps, true)
+}
+
+// FindLikelyDeadlock is FindDeadlock with only the few orders in which every
+// launcher starts before any child. It misses deadlocks that need an exact fit.
+func (s *Simulator) FindLikelyDeadlock(ctx context.Context, apps []App) (*Witness, error) {
+	return s.findDeadlock(ctx, apps, false)
+}
+
+func (s *Simulator) findDeadlock(ctx context.Context, apps []App, thorough bool) (*Witness, error) {
 	apps = slices.Clone(apps)
 	for i := range apps {
 		apps[i].After, apps[i].Delay, apps[i].Live = nil, 0, nil
@@ -23,7 +33,11 @@ func (s *Simulator) FindDeadlock(ctx context.Context, apps []App) (*Witness, err
 		return nil, err
 	}
 	x := search{sim: s, apps: apps, shapes: groupByShape(apps)}
-	for _, stage := range []iter.Seq[timing]{x.firstOrders, x.furtherOrders} {
+	stages := []iter.Seq[timing]{x.firstOrders}
+	if thorough {
+		stages = append(stages, x.furtherOrders)
+	}
+	for _, stage := range stages {
 		for t := range stage {
 			if w, err := x.try(ctx, t); w != nil || err != nil {
 				return w, err

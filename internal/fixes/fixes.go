@@ -36,6 +36,9 @@ type Case struct {
 	// HeapsFit reports whether, with this overlay, each launcher's heap is less
 	// than it asks of YARN. If it is nil, a smaller launcher always gets a heap.
 	HeapsFit func(c *cluster.Cluster, overlay map[string]string) bool
+	// Brief checks cures in the likeliest orders only, for a deadlock that is
+	// itself no more than likely. It takes a fraction of the time.
+	Brief bool
 	// Rewrites are changes to the workflow that the caller wants tried.
 	Rewrites []Rewrite
 	// One ends the search with the first kind of fix that works.
@@ -95,15 +98,13 @@ var kinds = []func(*search){
 
 // Find tries every kind of fix. A case that does not deadlock gets no advice.
 func Find(c Case) (Advice, error) {
-	s := &search{Case: c, runs: max(c.Runs, 1), sets: c.Together(c.Model.Cluster, nil)}
-	s.Actions = cmp.Or(s.Actions, "each action")
-	s.first = c.Model.Runs(s.sets, s.runs).Deadlocks
-	if s.first > 0 {
-		s.safe = len(c.Model.Smallest(probe.Overlap(s.sets, s.first))) - 1
-		for _, kind := range kinds {
-			if kind(s); c.One && len(s.Cures) > 0 {
-				break
-			}
+	var s *search
+	for _, effort := range []probe.Effort{probe.Glance, probe.Likely, probe.Thorough} {
+		if effort != probe.Thorough && !c.Brief {
+			continue
+		}
+		if s = newSearch(c, effort); s.first > 0 && !s.refuted {
+			break
 		}
 	}
 	if err := c.Model.Failure(); err != nil {
@@ -111,6 +112,20 @@ func Find(c Case) (Advice, error) {
 	}
 	slices.SortStableFunc(s.Cures, func(a, b Cure) int { return a.rank() - b.rank() })
 	return s.Advice, nil
+}
+
+func newSearch(c Case, effort probe.Effort) *search {
+	c.Model, c.Actions = c.Model.WithEffort(effort), cmp.Or(c.Actions, "each action")
+	s := &search{Case: c, effort: effort, runs: max(c.Runs, 1), sets: c.Together(c.Model.Cluster, nil)}
+	if s.first = c.Model.Runs(s.sets, s.runs).Deadlocks; s.first > 0 {
+		s.safe = len(c.Model.Smallest(probe.Overlap(s.sets, s.first))) - 1
+		for _, kind := range kinds {
+			if kind(s); c.One && len(s.Cures) > 0 {
+				break
+			}
+		}
+	}
+	return s
 }
 
 func (c Cure) rank() int {
@@ -130,6 +145,9 @@ type search struct {
 	// runs is at least 1. first is the fewest runs that deadlock, and safe the
 	// most launchers that do not.
 	runs, first, safe int
+	effort            probe.Effort
+	// refuted is true if a cure that was found at a glance fails in another order.
+	refuted bool
 }
 
 // trial is the case with something changed.
@@ -164,6 +182,9 @@ func (s *search) stuck(t trial) *sim.Result {
 
 // offer records a trial that works, with how far it holds.
 func (s *search) offer(t trial, fix finding.Fix) *Cure {
+	if s.effort == probe.Glance {
+		s.refuted = s.refuted || t.model.WithEffort(probe.Likely).Runs(t.sets, s.runs).Deadlocks > 0
+	}
 	reach := t.model.Runs(t.sets, probe.Unlimited)
 	always := reach.Tried == probe.Unlimited
 	fix.Checked = true

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -30,7 +31,9 @@ type verdict struct {
 func (m *Model) Deadlock(sets ...[]sim.App) *sim.Result {
 	for _, set := range sets {
 		sorted, key := canonical(set)
-		if stuck := m.remember(key, func() verdict { return m.search(sorted) }); stuck != nil {
+		if m.effort == Glance {
+			m.stallsAtOnce(set)
+		} else if stuck := m.remember(fmt.Sprint(m.effort, key), func() verdict { return m.search(sorted) }); stuck != nil {
 			return stuck
 		}
 		if stuck := m.verdicts[atOnceKey+key].stuck; stuck != nil {
@@ -44,7 +47,11 @@ func (m *Model) search(set []sim.App) verdict {
 	if len(set) == 0 {
 		return verdict{}
 	}
-	w, err := m.Sim.FindDeadlock(m.session.ctx, set)
+	find := m.Sim.FindDeadlock
+	if m.effort == Likely {
+		find = m.Sim.FindLikelyDeadlock
+	}
+	w, err := find(m.session.ctx, set)
 	if w == nil {
 		return verdict{err: err}
 	}

@@ -19,6 +19,7 @@ type Model struct {
 	Sim      *sim.Simulator
 	Unusable error
 
+	effort   Effort
 	session  *session
 	variants map[string]*Model
 	grants   map[Shape]sim.Grant
@@ -87,9 +88,34 @@ func (m *Model) WithHadoop(v cluster.Version) *Model {
 	return m.variant(fmt.Sprint("hadoop ", v), func() *cluster.Cluster { return m.Cluster.WithVersions(v, cluster.Version{}) })
 }
 
+// Effort is how many orders of events a model tries for a deadlock.
+type Effort int
+
+// The efforts. Each costs about a tenth of the one before.
+const (
+	Thorough Effort = iota // hundreds
+	Likely                 // those in which every launcher starts before any job
+	Glance                 // one of those
+)
+
+// WithEffort returns the model with another effort. A new one is Thorough.
+func (m *Model) WithEffort(e Effort) *Model {
+	if e == m.effort {
+		return m
+	}
+	key := fmt.Sprint("effort ", e)
+	if m.variants[key] == nil {
+		next := *m
+		next.effort, next.variants = e, map[string]*Model{}
+		m.variants[key] = &next
+	}
+	return m.variants[key]
+}
+
 func (m *Model) variant(key string, build func() *cluster.Cluster) *Model {
 	if m.variants[key] == nil {
 		m.variants[key] = m.session.model(build())
+		m.variants[key].effort = m.effort
 	}
 	return m.variants[key]
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
 	"github.com/yarndoc/yarndoc/sim"
@@ -119,7 +120,7 @@ func (p *Pass) reportCrowd(views []*View, queue string) bool {
 			continue
 		}
 		set := c.launchers(p.Cluster, nil)
-		if fewest := p.Model.Smallest([][]sim.App{set}); fewest != nil {
+		if fewest := p.Model.WithEffort(probe.Likely).Smallest([][]sim.App{set}); fewest != nil {
 			p.Report(p.Name+" coinciding in "+queue, p.crowdFinding(c, len(set), fewest))
 			return true
 		}
@@ -129,7 +130,7 @@ func (p *Pass) reportCrowd(views []*View, queue string) bool {
 
 func (p *Pass) crowdFinding(c crowd, launchers int, fewest []sim.App) finding.Finding {
 	heaviest := slices.MaxFunc(c, func(a, b member) int { return len(a.actions)*a.runs - len(b.actions)*b.runs })
-	f := describeDeadlock(p.Model, heaviest.Plan.App.Origin, fewest, func(app sim.App) *oozie.Action {
+	f := describeDeadlock(p.Model.WithEffort(probe.Likely), heaviest.Plan.App.Origin, fewest, func(app sim.App) *oozie.Action {
 		_, a := c.origin(app)
 		return a
 	})

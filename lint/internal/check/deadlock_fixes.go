@@ -19,7 +19,7 @@ import (
 // advise adds the fixes that work to a finding, and names those that do not.
 // Those of an error in one app get their edits.
 func (p *Pass) advise(f *finding.Finding, c fixes.Case, v *View) {
-	c.OozieSettled = v != nil && p.oozieSettled(v)
+	c.OozieSettled, c.Brief = v != nil && p.oozieSettled(v), f.Severity != finding.Error
 	advice, err := fixes.Find(c)
 	switch {
 	case err != nil:

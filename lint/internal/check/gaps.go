@@ -16,7 +16,7 @@ const gapsShown = 4
 
 // What could not be resolved is summed up once: variables in one finding, and
 // files and action types in another.
-var _ = register("unresolved names", func(p *Pass) {
+var _ = registerLast("unresolved names", func(p *Pass) {
 	var variables, others gapSummary
 	for _, v := range p.Views {
 		for _, gap := range p.gapsOf(v) {

@@ -50,11 +50,17 @@ type rule struct {
 	run  func(*Pass)
 }
 
-var registry []rule
+var registry, lastRules []rule
 
 // register adds a rule: var _ = register("what it checks", run).
 func register(name string, run func(*Pass)) bool {
 	registry = append(registry, rule{name, run})
+	return true
+}
+
+// registerLast adds a rule that waits for the submission, so that the others need not.
+func registerLast(name string, run func(*Pass)) bool {
+	lastRules = append(lastRules, rule{name, run})
 	return true
 }
 
@@ -73,7 +79,7 @@ func Run(ctx context.Context, t Target, report *Report) error {
 		p.plans[planKey{app, t.Cluster.Hadoop().Major, t.Cluster.Oozie().Version}] = plan
 		p.Views = append(p.Views, newView(p.Model, plan))
 	}
-	for _, r := range registry {
+	for _, r := range slices.Concat(registry, lastRules) {
 		r.run(p)
 		if err := ctx.Err(); err != nil {
 			return err

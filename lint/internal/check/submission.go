@@ -12,7 +12,7 @@ import (
 )
 
 // What Oozie would reject at submission, or accept and then trip over.
-var _ = register("Oozie's definitions", func(p *Pass) {
+var _ = registerLast("Oozie's definitions", func(p *Pass) {
 	for _, f := range p.submission().Findings {
 		switch {
 		case f.Rule == rules.MissingFile.ID && len(f.Related) > 0:
