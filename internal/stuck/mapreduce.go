@@ -176,6 +176,12 @@ func (m *mapReduceJob) loop(found []finding.Finding, general *cause) *cause {
 		return c
 	}
 	c.outlook = " Its maps get no room while others take it first."
+	if slices.ContainsFunc(general.holders, func(id string) bool { return id != m.app.ID }) {
+		// Room that the job leaves free would go to those others too.
+		apart := story.OwnQueueFix()
+		apart.Summary = "For good: run it in a queue that those who hold the room do not use"
+		f.Fixes = []finding.Fix{apart}
+	}
 	f.Fixes = slices.Concat(m.waysOut(general), f.Fixes)
 	// The limit and its holders say who takes the room.
 	c.findings = append(c.findings, general.findings...)

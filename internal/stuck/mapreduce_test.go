@@ -58,6 +58,7 @@ func TestRunningJobsOfTheLab(t *testing.T) {
 		{"2.7.2-fair/reduces-100", "during-2", "", inLoop},
 		{"2.7.2-fair/reduces-100", "during-1", "syslog", inLoop},
 		{"2.7.2-fair/many-jobs", "during-1", "", inLoop},
+		{"3.4.1-capacity/move", "during-1", "", inLoop},
 		{"3.4.1-capacity/older-job", "during-1", "", "progressing unhealthy-node"},
 		{"2.7.2-fair/healthy", "during-1", "", "progressing"},
 		{"2.7.2-fair/healthy", "during-2", "", "progressing"},
@@ -86,13 +87,16 @@ func TestRunningJobsOfTheCorpus(t *testing.T) {
 }
 
 func TestTheStoryOfALoop(t *testing.T) {
-	_, a := replayJob(t, labrun.Open(t, "2.7.2-fair/reduces-100").Replies("during-1"), "")
-	var text bytes.Buffer
-	text.WriteString(a.Summary + "\n\n")
-	if err := report.Text(&text, report.Report{Findings: a.Findings[:2]}, report.Options{}); err != nil {
-		t.Fatal(err)
+	for name, run := range map[string]string{"reduce-kill-loop": "2.7.2-fair/reduces-100", "behind-older-job": "3.4.1-capacity/move"} {
+		_, a := replayJob(t, labrun.Open(t, run).Replies("during-1"), "")
+		var text bytes.Buffer
+		text.WriteString(a.Summary + "\n\n")
+		found := slices.DeleteFunc(a.Findings, func(f finding.Finding) bool { return f.Rule != "reduce-kill-loop" && f.Rule != "unhealthy-node" })
+		if err := report.Text(&text, report.Report{Findings: found}, report.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		goldie.New(t).Assert(t, name, text.Bytes())
 	}
-	goldie.New(t).Assert(t, "reduce-kill-loop", text.Bytes())
 }
 
 func TestAnAMThatCannotBeReachedIsSaidSo(t *testing.T) {

@@ -168,7 +168,7 @@ func (s *Story) NodeFinding() finding.Finding {
 		map[bool]string{true: "node", false: "nodes"}[len(nodes) == 1], words.Some(nodes, shown), Cost(s.Revoked, killed))
 	for _, l := range s.Losses[:min(len(s.Losses), shown)] {
 		e := l.Episode
-		if e != nil && e.Loop() {
+		if slices.Contains(s.Loops, e) {
 			f.Facts = append(f.Facts, s.lossFacts(l)[0])
 			continue
 		}
