@@ -11,6 +11,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/yarndoc/yarndoc/internal/spark/codec"
 )
 
 const (
@@ -43,10 +45,14 @@ type layer struct {
 
 var layers = []layer{
 	{"\x1f\x8b", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{codec.ZstdMagic, codec.Zstd},
+	{codec.LZ4Magic, codec.LZ4},
+	{codec.SnappyMagic, codec.Snappy},
+	{codec.LZFMagic, codec.LZF},
+	{codec.LZFStoredMagic, codec.LZF},
 	{"\xff\xfe", fromUTF16},
 	{"\xfe\xff", fromUTF16},
 	{"\xd1\x11\xd3\x68", refuse("this is an aggregated log as YARN stores it; `yarn logs -applicationId ID` prints it as text")},
-	{"PK\x03\x04", refuse("this is a zip archive; unpack it first")},
 	{"BZh", refuse("this is compressed with bzip2; unpack it first")},
 	{"\xfd7zXZ", refuse("this is compressed with xz; unpack it first")},
 }
@@ -67,6 +73,8 @@ func open(ctx context.Context, r io.Reader) (*input, error) {
 		head, err := in.Peek(headSize)
 		if len(head) == 0 && errors.Is(err, io.EOF) {
 			return nil, errors.New("it is empty")
+		} else if len(head) == 0 && errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, fmt.Errorf("it is cut short before its first whole block: %w", err)
 		} else if len(head) == 0 {
 			return nil, err
 		}

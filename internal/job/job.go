@@ -2,17 +2,18 @@
 // servers, and checks, which are pure functions of it, make the findings.
 //
 // A new kind of input is a line in formats, with a field of Job for what it
-// reads. A new check is a line in checks.
+// reads. A new check is a line in checks or costedChecks.
 package job
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 )
 
 // Job is all that was read of one job.
@@ -20,6 +21,11 @@ type Job struct {
 	Summary
 	// Gaps are sentences on what its sources lack.
 	Gaps []string
+	// Thresholds are those by which it is judged.
+	Thresholds measure.Thresholds
+
+	// Events is a Spark application, if its event log was read.
+	Events *eventlog.App
 
 	// History is a MapReduce job's tasks and attempts, if they were read.
 	History *jhist.Job
@@ -28,39 +34,17 @@ type Job struct {
 	StoryFile string
 }
 
-// Summary is what every kind of job has. What was not recorded is left out.
-type Summary struct {
-	ID     string `json:"id,omitempty"`
-	Engine string `json:"engine"`
-	Name   string `json:"name,omitempty"`
-	User   string `json:"user,omitempty"`
-	Queue  string `json:"queue,omitempty"`
-	// State is "UNKNOWN" if the sources end before the job does.
-	State string    `json:"state"`
-	Start time.Time `json:"start,omitzero"`
-	End   time.Time `json:"end,omitzero"`
-	// LocalTime is true if the times are a log's, whose zone is not known.
-	LocalTime bool `json:"localTime,omitempty"`
-	// Sources are the files and servers that were read.
-	Sources   []string   `json:"sources"`
-	MapReduce *MapReduce `json:"mapreduce,omitempty"`
-}
-
-// StateUnknown is the state of a job whose end is not in its sources.
-const StateUnknown = "UNKNOWN"
-
-// checks run in this order, which is that of their findings.
+// checks tell what befell a job. Their findings come first, in this order.
 var checks = []func(*Job) []finding.Finding{
 	checkStory,
-	checkGaps,
 }
+
+// costedChecks find faults, which are then graded and ranked by their cost.
+var costedChecks = []func(*Job) []measure.Finding{}
 
 // Findings applies every check.
 func (j *Job) Findings() []finding.Finding {
-	var found []finding.Finding
-	for _, check := range checks {
-		found = append(found, check(j)...)
-	}
+	_, found := j.Judge()
 	return found
 }
 

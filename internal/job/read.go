@@ -7,10 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
+	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -21,65 +23,91 @@ type format struct {
 	read func(*input) ([]*Job, error)
 }
 
-// formats are tried in order. A log has no header, so it comes last.
+// formats are tried in order. What is none of them is read as a log, which has no header.
 var formats = []format{
 	{jhist.Detect, readHistory},
-	{func([]byte) bool { return true }, readAMLog},
+	{eventlog.Detect, readEventLog},
 }
 
-// inFolder reports whether a file found in a folder may hold a job.
-func inFolder(name string) bool {
-	name = strings.TrimSuffix(name, ".gz")
-	return strings.HasSuffix(name, ".jhist") || strings.HasSuffix(name, ".log") || strings.HasPrefix(name, "syslog")
-}
-
-// Options say where arguments that are no files lead.
+// Options say where arguments that are no files lead, and how jobs are judged.
 type Options struct {
 	// Stdin is the argument "-".
 	Stdin io.Reader
 	// Client is called only if an argument is an id.
-	Client func() (*yarnclient.Client, error)
+	Client     func() (*yarnclient.Client, error)
+	Thresholds measure.Thresholds
+	// Progress, if set, is told how many of the bytes to read have been. The
+	// total is -1 if it is not known.
+	Progress func(done, total int64)
+
+	inZip bool
 }
 
 // Read reads files, folders and ids. Several sources of one job give one Job.
 func Read(ctx context.Context, args []string, o Options) ([]*Job, error) {
 	var jobs []*Job
-	byID := map[string]*Job{}
-	for _, arg := range args {
-		found, err := readArgument(ctx, arg, o)
+	for len(args) > 0 {
+		// Files that follow one another may be the parts of one rolling log.
+		n := 1
+		for isPart(args[0]) && n < len(args) && isPart(args[n]) {
+			n++
+		}
+		found, err := readArguments(ctx, args[:n], o)
 		if err != nil {
 			return nil, err
 		}
-		for _, j := range found {
-			if same := byID[j.ID]; same != nil && j.ID != "" {
-				same.merge(j)
-			} else {
-				byID[j.ID], jobs = j, append(jobs, j)
-			}
-		}
+		jobs, args = append(jobs, found...), args[n:]
 	}
-	return jobs, nil
+	return Merge(jobs), nil
 }
 
-func readArgument(ctx context.Context, arg string, o Options) (jobs []*Job, err error) {
-	info, err := os.Stat(arg)
-	switch {
-	case arg == "-":
-		jobs, err = readStream(ctx, o.Stdin, "standard input", "")
-		arg = "standard input"
-	case err != nil:
-		if id, ok := jobID(arg); ok {
-			return readServer(ctx, id, o)
+func isPart(arg string) bool {
+	base := file{name: arg}.base()
+	return rolledName.MatchString(base) || databricksName.MatchString(base) || strings.HasPrefix(base, "appstatus_")
+}
+
+// Merge makes one Job of the sources of each.
+func Merge(found []*Job) []*Job {
+	var jobs []*Job
+	byID := map[[2]string]*Job{}
+	for _, j := range found {
+		if id := [2]string{j.ID, j.Attempt}; byID[id] != nil && j.ID != "" {
+			byID[id].merge(j)
+		} else {
+			byID[id], jobs = j, append(jobs, j)
 		}
-		return nil, fmt.Errorf("%s is neither a file nor a job's id: %w", arg, errors.Unwrap(err))
-	case info.IsDir():
-		jobs, err = readFolder(ctx, arg)
-	default:
-		jobs, err = readFile(ctx, arg)
 	}
+	return jobs
+}
+
+func readArguments(ctx context.Context, args []string, o Options) ([]*Job, error) {
+	var files []file
+	for _, arg := range args {
+		if arg == "-" {
+			files = append(files, file{name: "standard input", named: true, open: func() (io.ReadCloser, error) { return io.NopCloser(o.Stdin), nil }})
+			continue
+		}
+		if _, err := os.Stat(arg); err != nil {
+			if id, ok := jobID(arg); ok {
+				return readServer(ctx, id, o)
+			}
+			return nil, fmt.Errorf("%s is neither a file nor a job's id: %w", arg, errors.Unwrap(err))
+		}
+		found, err := localFiles(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	jobs, err := readAll(ctx, sources(files), o)
 	if err == nil && len(jobs) == 0 {
-		err = fmt.Errorf("%s holds no job history and no line of a MapReduce AM's log\n"+
-			"the AM's log is the syslog of the application's first container, and part of what `yarn logs` prints", arg)
+		name := args[0]
+		if name == "-" {
+			name = "standard input"
+		}
+		err = fmt.Errorf("%s holds no job history and no line of a MapReduce AM's log, and is no Spark event log\n"+
+			"the AM's log is the syslog of the application's first container, and part of what `yarn logs` prints; "+
+			"Spark writes its event log to spark.eventLog.dir", name)
 	}
 	return jobs, err
 }
@@ -93,43 +121,92 @@ func jobID(arg string) (string, bool) {
 	return id.Value, err == nil && id.Kind == yarnclient.ApplicationID
 }
 
-func readFolder(ctx context.Context, dir string) (jobs []*Job, err error) {
-	// The separator makes a link to a folder count as the folder.
-	err = filepath.WalkDir(dir+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
-		if err != nil || !d.Type().IsRegular() || !inFolder(d.Name()) {
-			return err
-		}
-		found, err := readFile(ctx, path)
-		jobs = append(jobs, found...)
-		return err
-	})
-	return jobs, err
-}
-
-func readFile(ctx context.Context, path string) ([]*Job, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func readAll(ctx context.Context, all []Source, o Options) (jobs []*Job, err error) {
+	var before, total int64
+	for _, s := range all {
+		total += s.Size
 	}
-	defer f.Close()
-	return readStream(ctx, f, path, path)
+	if show := o.Progress; show != nil && total > 0 {
+		o.Progress = func(done, _ int64) { show(before+done, total) }
+	}
+	for _, s := range all {
+		found, err := s.Read(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		jobs, before = append(jobs, found...), before+s.Size
+	}
+	return jobs, nil
 }
 
-func readStream(ctx context.Context, r io.Reader, name, file string) (jobs []*Job, err error) {
-	in, err := open(ctx, r)
-	if err == nil {
-		in.name, in.file = name, file
-		for _, f := range formats {
-			if f.detect(in.head()) {
-				jobs, err = f.read(in)
-				break
+// Read gives no job and no error for a source that holds none.
+func (s Source) Read(ctx context.Context, o Options) (jobs []*Job, err error) {
+	var done int64
+	count := func(n int) {
+		if done += int64(n); o.Progress != nil && s.Size > 0 {
+			o.Progress(done, s.Size)
+		} else if o.Progress != nil {
+			o.Progress(done, -1)
+		}
+	}
+	if s.rolling {
+		jobs, err = readRolling(ctx, s, count)
+	} else {
+		known := false
+		err = s.files[0].read(ctx, count, func(in *input) (err error) {
+			at := slices.IndexFunc(formats, func(f format) bool { return f.detect(in.head()) })
+			switch known = at >= 0; {
+			case known:
+				jobs, err = formats[at].read(in)
+			case s.chance:
+			case isZip(in.head()):
+				jobs, err = readZip(ctx, in, o)
+			default:
+				jobs, err = readAMLog(in)
 			}
+			return err
+		})
+		if s.chance && !known && !errors.Is(err, fs.ErrPermission) {
+			err = nil
 		}
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	} else if err != nil && strings.Contains(err.Error(), s.Name) {
+		return nil, err
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	for _, j := range jobs {
+		j.Thresholds = o.Thresholds
 	}
 	return jobs, nil
+}
+
+// read passes the file's content to use, and the number of each lot of raw bytes to count.
+func (f file) read(ctx context.Context, count func(int), use func(*input) error) error {
+	r, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	in, err := open(ctx, counter{r, count})
+	if err != nil {
+		return err
+	}
+	if in.name = f.name; f.local {
+		in.file = f.name
+	}
+	return use(in)
+}
+
+type counter struct {
+	r     io.Reader
+	count func(int)
+}
+
+func (c counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.count(n)
+	return n, err
 }

@@ -19,21 +19,21 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 		Jobs []Summary `json:"jobs"`
 	}{}
 	for _, j := range jobs {
-		for _, f := range j.Findings() {
+		summary, found := j.Judge()
+		for _, f := range found {
 			if len(jobs) > 1 && j.ID != "" {
 				f.Message = j.ID + ": " + f.Message
 			}
 			r.Findings = append(r.Findings, f)
 		}
-		j.Name = report.Mask(j.Name)
-		fields.Jobs = append(fields.Jobs, j.Summary)
+		fields.Jobs = append(fields.Jobs, summary)
 	}
 	wrong = slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(finding.Warning) })
 	r.Fields = fields
 	r.Before = func(p *report.Printer) {
-		for _, j := range jobs {
+		for _, s := range fields.Jobs {
 			p.Gap()
-			j.print(p)
+			s.print(p)
 		}
 	}
 	if !wrong {

@@ -1,0 +1,78 @@
+package measure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+// Cost is what a fault cost one run. Each figure is an estimate.
+type Cost struct {
+	// Seconds is how much sooner the job would have ended without it.
+	Seconds float64 `json:"seconds,omitempty"`
+	// MBSeconds and CoreSeconds were held for nothing.
+	MBSeconds   float64 `json:"mbSeconds,omitempty"`
+	CoreSeconds float64 `json:"coreSeconds,omitempty"`
+	// Share is its part of the run: of the time, or else of what was held.
+	Share float64 `json:"share"`
+}
+
+// Finding is a finding with its cost. One with a zero Cost, such as a failure
+// or a setting, keeps the severity that it was given.
+type Finding struct {
+	finding.Finding
+	Cost Cost
+}
+
+// Free gives findings that have no cost.
+func Free(found ...finding.Finding) []Finding {
+	out := make([]Finding, len(found))
+	for i, f := range found {
+		out[i].Finding = f
+	}
+	return out
+}
+
+// Grade sets each severity by its cost in a run of so many seconds, drops what
+// is too small to mention, and ranks the rest: errors, then warnings, then
+// advice, each by cost. A finding that comes as Info stays so.
+func (t Thresholds) Grade(found []Finding, runSeconds float64) []Finding {
+	var kept []Finding
+	for _, f := range found {
+		if f.Cost != (Cost{}) && f.Severity != finding.Error {
+			share, seconds := t.common(f.Rule, shareName), t.common(f.Rule, secondsName)
+			f.Cost.Share = min(f.Cost.Share, 1)
+			lost := f.Cost.Share * runSeconds
+			if f.Cost.Share < share/3 || lost < seconds/3 {
+				continue
+			}
+			if f.Cost.Share < share || lost < seconds || runSeconds < t.common(f.Rule, runName) {
+				f.Severity = finding.Info
+			}
+			f.Facts = append([]finding.Fact{{Label: "cost", Value: f.Cost.String()}}, f.Facts...)
+		}
+		kept = append(kept, f)
+	}
+	slices.SortStableFunc(kept, func(a, b Finding) int {
+		switch {
+		case a.Severity == b.Severity:
+			return cmp.Compare(b.Cost.Share, a.Cost.Share)
+		case a.Severity.AtLeast(b.Severity):
+			return -1
+		}
+		return 1
+	})
+	return kept
+}
+
+func (c Cost) String() string {
+	switch {
+	case c.Seconds > 0:
+		return fmt.Sprintf("about %s, %s of the run", Seconds(c.Seconds), Percent(c.Share))
+	case c.CoreSeconds > 0:
+		return fmt.Sprintf("%s, %s of what was held", CoreSeconds(c.CoreSeconds), Percent(c.Share))
+	}
+	return fmt.Sprintf("%s, %s of what was held", MBSeconds(c.MBSeconds), Percent(c.Share))
+}

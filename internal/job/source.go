@@ -1,0 +1,154 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Source is what can be read alone: a file, or the files of one rolling log.
+type Source struct {
+	// Name is the file's path, or the rolling log's folder.
+	Name string
+	// Size and Modified change when it does.
+	Size     int64
+	Modified time.Time
+
+	files   []file
+	rolling bool
+	// chance is true if nothing in its name says that it holds a job.
+	chance bool
+}
+
+// file is a file on disk, in an archive or on a server.
+type file struct {
+	name     string
+	local    bool
+	size     int64
+	modified time.Time
+	open     func() (io.ReadCloser, error)
+	// named is true if the user gave it, and did not merely give its folder.
+	named bool
+}
+
+// Find lists the sources at a path, reading none. Where a folder cannot be
+// listed it goes on, and returns the errors with all that it found.
+func Find(ctx context.Context, where string, _ Options) ([]Source, error) {
+	files, err := localFiles(ctx, where)
+	return sources(files), err
+}
+
+func localFiles(ctx context.Context, root string) ([]file, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	local := func(name string, info fs.FileInfo) file {
+		return file{
+			name: name, local: true, size: info.Size(), modified: info.ModTime(), named: name == root,
+			open: func() (io.ReadCloser, error) { return os.Open(name) },
+		}
+	}
+	if !info.IsDir() {
+		return []file{local(root, info)}, nil
+	}
+	var files []file
+	var failed []error
+	// The separator makes a link to a folder count as the folder.
+	top := root + string(filepath.Separator)
+	err = filepath.WalkDir(top, func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			failed = append(failed, err)
+		case d.IsDir() && name != top && hidden(d.Name()):
+			return filepath.SkipDir
+		case !d.IsDir():
+			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+				files = append(files, local(name, info))
+			}
+		}
+		return ctx.Err()
+	})
+	return files, errors.Join(append(failed, err)...)
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+var (
+	// jobName is a file in a folder that should hold a job.
+	jobName = regexp.MustCompile(`\.(jhist|log)(\.gz)?$|^syslog|^eventLogs-.*\.zip$|` +
+		`^(application_\d+_\d+|app-\d+-\d+|local-\d+|spark-[0-9a-f]{32})(_\w+)?(\.(lz4|lzf|snappy|zstd|gz))?(\.inprogress)?$`)
+	// A rolling log's files are numbered from 1. Databricks dates all but its last.
+	rolledName     = regexp.MustCompile(`^events_(\d+)_([^.]+)`)
+	databricksName = regexp.MustCompile(`^eventlog(-\d{4}-\d\d-\d\d--\d\d-\d\d)?(\.gz)?$`)
+)
+
+func (f file) base() string { return path.Base(filepath.ToSlash(f.name)) }
+
+// number is its place in a rolling log, or 0 if it has none.
+func (f file) number() int {
+	m := rolledName.FindStringSubmatch(f.base())
+	if m == nil {
+		return 0
+	}
+	n, _ := strconv.Atoi(m[1])
+	return n
+}
+
+// sources gathers the files of each rolling log, and drops those that hold no job.
+func sources(files []file) []Source {
+	var found []Source
+	logs := map[string]int{}
+	for _, f := range files {
+		base := f.base()
+		dir, log := strings.TrimSuffix(f.name, base), f.name
+		if m := rolledName.FindStringSubmatch(base); m != nil {
+			log = dir + "events of " + m[2]
+		} else if databricksName.MatchString(base) {
+			log = dir + "eventlog"
+		}
+		if !f.named && (hidden(base) || f.size == 0) || strings.HasPrefix(base, "appstatus_") && len(files) > 1 {
+			continue
+		}
+		at, ok := logs[log]
+		if !ok {
+			at, logs[log] = len(found), len(found)
+			found = append(found, Source{Name: f.name, chance: !f.named && f.number() == 0 && !jobName.MatchString(base)})
+		}
+		s := &found[at]
+		if slices.ContainsFunc(s.files, func(other file) bool { return other.name == f.name }) {
+			continue
+		}
+		s.files, s.Size = append(s.files, f), s.Size+f.size
+		if f.modified.After(s.Modified) {
+			s.Modified = f.modified
+		}
+		if s.rolling = len(s.files) > 1 || f.number() > 0; s.rolling {
+			s.Name = cmp.Or(strings.TrimRight(dir, `/\`), ".")
+		}
+	}
+	for _, s := range found {
+		slices.SortFunc(s.files, inRollingOrder)
+	}
+	return found
+}
+
+func inRollingOrder(a, b file) int {
+	undated := func(f file) int {
+		if strings.HasPrefix(f.base(), "eventlog-") {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.number(), b.number()), cmp.Compare(undated(a), undated(b)), cmp.Compare(a.name, b.name))
+}

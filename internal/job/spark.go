@@ -1,0 +1,75 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+)
+
+func readEventLog(in *input) ([]*Job, error) {
+	app, err := eventlog.Read(in, in.name)
+	if err != nil {
+		return nil, err
+	}
+	return []*Job{fromEvents(app, in.name)}, nil
+}
+
+// readRolling reads the files of one event log. One that is missing or cannot
+// be read is a gap.
+func readRolling(ctx context.Context, s Source, count func(int)) ([]*Job, error) {
+	var gaps []string
+	files, next := s.files, 1
+	for i, f := range s.files {
+		if strings.HasSuffix(f.name, ".compact") {
+			files, next = s.files[i:], f.number()
+			gaps = []string{"the History Server compacted " + s.Name + ", which drops the jobs that had ended"}
+		}
+	}
+	log := eventlog.NewReader()
+	for _, f := range files {
+		switch n := f.number(); {
+		case n > 0 && n < next:
+			continue // a copy, packed or unpacked, of the one before
+		case n == next+1:
+			gaps = append(gaps, fmt.Sprintf("file %d of the rolling log in %s is missing", next, s.Name))
+		case n > next:
+			gaps = append(gaps, fmt.Sprintf("files %d to %d of the rolling log in %s are missing", next, n-1, s.Name))
+		}
+		next = f.number() + 1
+		var tooLarge error
+		err := f.read(ctx, count, func(in *input) error {
+			tooLarge = log.Add(in, in.name)
+			return nil
+		})
+		if stop := cmp.Or(ctx.Err(), tooLarge); stop != nil {
+			return nil, stop
+		} else if err != nil && len(files) == 1 {
+			return nil, fmt.Errorf("%s: %w", f.name, err)
+		} else if err != nil {
+			gaps = append(gaps, fmt.Sprintf("%s was not read: %v", f.name, err))
+		}
+	}
+	app, err := log.App()
+	if err != nil {
+		return nil, err
+	}
+	app.Gaps = slices.Concat(gaps, app.Gaps)
+	return []*Job{fromEvents(app, s.Name)}, nil
+}
+
+func fromEvents(app *eventlog.App, source string) *Job {
+	j := &Job{Events: app, Gaps: app.Gaps, Summary: Summary{
+		ID: app.ID, Attempt: app.Attempt, Engine: "spark", Name: app.Name, User: app.User, Queue: app.Properties["spark.yarn.queue"],
+		State: StateUnknown, Start: app.Start.Time(), End: app.End.Time(), Sources: []string{source},
+	}}
+	if last := len(app.Jobs) - 1; last >= 0 && app.Jobs[last].Failed {
+		j.State = "FAILED"
+	} else if app.Ended {
+		j.State = "SUCCEEDED"
+	}
+	return j
+}

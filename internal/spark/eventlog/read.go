@@ -1,0 +1,285 @@
+package eventlog
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/valyala/fastjson"
+)
+
+const (
+	// maxLine bounds an event that is read. Those that are not may be any size.
+	maxLine = 32 << 20
+	// maxItems bounds the tasks and block updates, maxParts all else that is kept.
+	maxItems = 30_000_000
+	maxParts = 5_000_000
+	// maxText bounds a message or a statement.
+	maxText = 4000
+	// maxFailures bounds the distinct messages; later ones are told apart by kind only.
+	maxFailures = 1000
+)
+
+const (
+	bom        = "\xef\xbb\xbf"
+	eventStart = `{"Event":"`
+)
+
+// Detect reports whether the first bytes of a file are an event log's.
+func Detect(head []byte) bool {
+	rest, ok := bytes.CutPrefix(bytes.TrimLeft(head, bom+" \t\r\n"), []byte("{"))
+	return ok && bytes.Contains(rest, []byte(`"Event"`))
+}
+
+// Read reads a log that is one file, already unpacked.
+func Read(in io.Reader, name string) (*App, error) {
+	r := NewReader()
+	if err := r.Add(in, name); err != nil {
+		return nil, err
+	}
+	return r.App()
+}
+
+// Reader builds an App from the files of one log.
+type Reader struct {
+	app           *App
+	parser, inner fastjson.Parser
+	long          []byte
+	// line is the number of the one being read, and events counts those understood.
+	line, events int
+	first, last  Millis
+	// secondApp is the line at which another application starts.
+	secondApp int
+
+	executors map[string]*Executor
+	stages    map[[2]int]*Stage
+	jobs      map[int]*Job
+	// active are the jobs that have started and not ended.
+	active   []*Job
+	queries  map[int]*Query
+	failures map[string]*Failure
+	profiles map[int]*Profile
+	running  map[int64]start
+	interned map[string]string
+}
+
+// NewReader starts an application.
+func NewReader() *Reader {
+	return &Reader{
+		app:       &App{Properties: map[string]string{}, Hadoop: map[string]string{}, RDDs: map[int]*RDD{}},
+		executors: map[string]*Executor{}, stages: map[[2]int]*Stage{}, jobs: map[int]*Job{}, queries: map[int]*Query{},
+		failures: map[string]*Failure{}, profiles: map[int]*Profile{}, running: map[int64]start{}, interned: map[string]string{},
+	}
+}
+
+// Add reads the next file. Damage is a gap, and what came before it is kept;
+// only a log past the limits is an error.
+func (r *Reader) Add(in io.Reader, name string) error {
+	lines := bufio.NewReaderSize(in, 256<<10)
+	before, bad, firstBad, why := r.line, 0, 0, error(nil)
+	for {
+		line, err := r.next(lines)
+		if len(line) > 0 {
+			r.line++
+		}
+		switch wrong := r.event(line); {
+		case wrong != nil && errors.Is(err, io.EOF):
+			r.gap("%s is cut short in line %d", name, r.line-before)
+		case wrong != nil && err == nil:
+			if bad++; bad == 1 {
+				firstBad, why = r.line-before, wrong
+			}
+		}
+		if full := r.full(); full != nil {
+			return full
+		}
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			r.gap("%s is cut short: its compressed data ends at line %d", name, r.line-before)
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			r.gap("%s could not be read past line %d: %v", name, r.line-before, err)
+		}
+		if err != nil {
+			break
+		}
+	}
+	if bad == 1 {
+		r.gap("line %d of %s was skipped: %v", firstBad, name, why)
+	} else if bad > 1 {
+		r.gap("%d lines of %s were skipped, the first being line %d: %v", bad, name, firstBad, why)
+	}
+	return nil
+}
+
+func (r *Reader) gap(format string, args ...any) {
+	r.app.Gaps = append(r.app.Gaps, fmt.Sprintf(format, args...))
+}
+
+func (r *Reader) full() error {
+	switch a := r.app; {
+	case r.secondApp > 0:
+		return fmt.Errorf("a second application starts at line %d: give each log as a file of its own", r.secondApp)
+	case a.tasks.count+len(a.Blocks) > maxItems || len(a.tasks.chunks) >= 1<<(32-chunkBits):
+		return fmt.Errorf("it holds more than the limit of %d tasks and block updates", maxItems)
+	case len(a.Stages)+len(a.Jobs)+len(a.RDDs)+len(a.Executors)+len(a.Queries)+len(a.Unpersists)+len(a.Failures)+len(r.running) > maxParts:
+		return fmt.Errorf("it holds more than the limit of %d jobs, stages, RDDs, queries and executors", maxParts)
+	}
+	return nil
+}
+
+// next reads a line. Of a long one it keeps only as much as event needs.
+func (r *Reader) next(lines *bufio.Reader) ([]byte, error) {
+	line, err := lines.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return line, err
+	}
+	name := eventName(line)
+	wanted := name == nil || handlers[string(name)] != nil && string(name) != queryStart
+	for r.long = append(r.long[:0], line...); errors.Is(err, bufio.ErrBufferFull); {
+		if line, err = lines.ReadSlice('\n'); wanted && len(r.long) <= maxLine {
+			r.long = append(r.long, line...)
+		}
+	}
+	return r.long, err
+}
+
+// eventName is nil unless the line starts as Spark writes it.
+func eventName(line []byte) []byte {
+	if rest, ok := bytes.CutPrefix(line, []byte(eventStart)); ok {
+		if name, _, ok := bytes.Cut(rest, []byte(`"`)); ok {
+			return name
+		}
+	}
+	return nil
+}
+
+var (
+	errNoEvent = errors.New("it is not a whole event")
+	errTooLong = fmt.Errorf("it is longer than the limit of %d MB", maxLine>>20)
+)
+
+func (r *Reader) event(line []byte) error {
+	name := eventName(line)
+	switch {
+	case name == nil:
+		if line = bytes.Trim(line, bom+" \t\r\n"); len(line) == 0 {
+			return nil
+		}
+	case handlers[string(name)] == nil:
+		return nil
+	case string(name) == queryStart:
+		line = withoutPlan(line)
+	case string(name) == taskEnd:
+		line = withoutAccumulables(line)
+	}
+	if len(line) > maxLine {
+		return errTooLong
+	}
+	v, err := r.parser.ParseBytes(line)
+	if err != nil || !v.Exists("Event") {
+		return errNoEvent
+	}
+	if handle := handlers[string(v.GetStringBytes("Event"))]; handle != nil {
+		r.events++
+		handle(r, v)
+	}
+	return nil
+}
+
+// withoutAccumulables cuts out, in place, what is most of a task's event and
+// repeats its metrics. No string can hold these marks, whose quotes are bare.
+func withoutAccumulables(line []byte) []byte {
+	const open = `"Accumulables":[`
+	from := bytes.Index(line, []byte(`"Task Info":{`))
+	if from < 0 {
+		return line
+	}
+	start := bytes.Index(line[from:], []byte(open))
+	if start < 0 {
+		return line
+	}
+	start += from + len(open)
+	end := bytes.Index(line[start:], []byte(`]},"Task `))
+	if end < 0 {
+		return line
+	}
+	// The head is the shorter part to move.
+	copy(line[end:], line[:start])
+	return line[end:]
+}
+
+// withoutPlan ends a query's event, in place, before its plans, which can run
+// to hundreds of megabytes.
+func withoutPlan(line []byte) []byte {
+	if at := bytes.Index(line, []byte(`,"physicalPlanDescription":`)); at >= 0 {
+		return append(line[:at], '}')
+	}
+	return line
+}
+
+// App ends the reading.
+func (r *Reader) App() (*App, error) {
+	a := r.app
+	if r.events == 0 {
+		if len(a.Gaps) > 0 {
+			return nil, fmt.Errorf("it holds no whole event of a Spark application: %s", a.Gaps[0])
+		}
+		return nil, errors.New("it holds no event of a Spark application")
+	}
+	if a.Start == 0 {
+		a.Start = r.first
+	}
+	if a.End == 0 {
+		a.End = r.last
+	}
+	a.End = max(a.End, a.Start)
+	a.ID, a.Name = cmp.Or(a.ID, a.Properties["spark.app.id"]), cmp.Or(a.Name, a.Properties["spark.app.name"])
+	for _, id := range slices.Sorted(maps.Keys(r.running)) {
+		s := r.running[id]
+		a.Running = append(a.Running, Task{
+			Stage: s.stage, Executor: s.executor, ID: id, Index: s.index, Partition: s.index, Launch: s.launch, StartLine: s.line,
+		})
+	}
+	return a, nil
+}
+
+// The times that are believed: from 1973 to 2200.
+const earliest, latest = 1e11, 7.2e12
+
+// time reads a time, and notes that the application was alive then.
+func (r *Reader) time(v *fastjson.Value, key string) Millis {
+	t := Millis(v.GetInt64(key))
+	if t < earliest || t > latest {
+		return 0
+	}
+	if r.last = max(r.last, t); r.first == 0 || t < r.first {
+		r.first = t
+	}
+	return t
+}
+
+// text reads a string that is likely to come again.
+func (r *Reader) text(v *fastjson.Value, keys ...string) string {
+	b := cut(v.GetStringBytes(keys...))
+	s, ok := r.interned[string(b)]
+	if !ok {
+		if s = string(b); len(r.interned) < 1<<16 {
+			r.interned[s] = s
+		}
+	}
+	return s
+}
+
+// cut shortens text at a space, so that no part of a word, which may be a
+// secret, is left without what marks it as one.
+func cut(b []byte) []byte {
+	if len(b) <= maxText {
+		return b
+	}
+	end := bytes.LastIndexAny(b[:maxText], " \n")
+	return append(b[:max(end, 0):max(end, 0)], " ..."...)
+}
