@@ -132,3 +132,17 @@ func TestAnIDIsReadFromJobHistory(t *testing.T) {
 		}
 	}
 }
+
+// No run staged a fetch failure, so the diagnostic of a real revoked map is
+// replaced by the one that Hadoop 2.7 gives for that.
+func TestAFetchFailureInAHistoryIsNoRevokedMap(t *testing.T) {
+	history := regexp.MustCompile(`"MAP_ATTEMPT_KILLED"(.*)TaskAttempt killed because it ran on unusable node [\w:]+`).ReplaceAll(
+		labrun.Open(t, "2.7.2-fair/reduce-limit").Read("job.jhist.gz"), []byte(`"MAP_ATTEMPT_FAILED"${1}Too Many fetch failures.Failing the attempt`))
+	jobs, err := Read(t.Context(), []string{"-"}, Options{Stdin: bytes.NewReader(history)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m := jobs[0].MapReduce; m.Unfetchable != 1 || m.Revoked != 0 || m.FailureCount != 0 || !strings.Contains(rulesOf(jobs[0]), "fetch-failures") {
+		t.Errorf("%+v: %s", m, rulesOf(jobs[0]))
+	}
+}

@@ -77,7 +77,7 @@ func (r replay) RoundTrip(request *http.Request) (*http.Response, error) {
 			fmt.Fprintf(w, "<pre>%s</pre>", html.EscapeString(string(data)))
 		default:
 			w.Header().Set("Content-Type", "application/json")
-			w.Write(data)
+			w.Body.Write(data)
 		}
 		return w.Result(), nil
 	}
