@@ -21,9 +21,8 @@ type Expansion struct {
 	Unknown bool
 	// Unresolved names the reference at which expansion ended, if no setting defines it.
 	Unresolved string
-	// Loops is true when references go round for ever, and TooDeep when Hadoop
-	// throws for that as it reads the value.
-	Loops, TooDeep bool
+	// Loops is true when references go round for ever.
+	Loops bool
 }
 
 // Expand resolves references as Configuration.get does. The first one that is
@@ -59,5 +58,5 @@ func (r Release) Expand(def Definition, lookup func(string) (Definition, bool)) 
 		}
 		e.Value, e.Unknown = e.Value[:m[0]]+found.Value+e.Value[m[1]:], e.Unknown || found.Unknown
 	}
-	return Expansion{Value: def.Value, Unknown: true, Loops: true, TooDeep: true}
+	return Expansion{Value: def.Value, Unknown: true, Loops: true}
 }

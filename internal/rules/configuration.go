@@ -17,9 +17,10 @@ var (
 
 	ServerSetting = add(Rule{
 		ID: "invalid-server-setting", Severity: finding.Error, Lint: true,
-		Summary: "the ResourceManager refuses a limit on attempts or heartbeats",
+		Summary: "the ResourceManager refuses a setting of attempts, heartbeats or monitors",
 		Explanation: `An ApplicationMaster must have at least one attempt, the NodeManagers' heartbeat
-			interval must be positive, and a node may not expire sooner than its next heartbeat.`,
+			interval must be positive, and a node may not expire sooner than its next heartbeat.
+			From 3.1 the scheduler's monitor stops any scheduler but Capacity, whose policy it runs.`,
 		Bad:  `yarn.resourcemanager.am.max-attempts=0`,
 		Good: `yarn.resourcemanager.am.max-attempts=1`,
 	})
@@ -28,9 +29,11 @@ var (
 		ID: "invalid-resource-type", Severity: finding.Error, Lint: true,
 		Summary: "the ResourceManager refuses a resource type",
 		Explanation: "`yarn.resource-types` lists the resources other than memory and vcores, each once. " +
-			"A type's units are one of `p n u m k M G T P Ki Mi Gi Ti Pi`, in that letter case, or none.",
+			"A type's units are one of `p n u m k M G T P Ki Mi Gi Ti Pi`, in that letter case, or none. " +
+			"From 3.1 the Capacity Scheduler takes such types only with the `DominantResourceCalculator`.",
 		Bad:  `yarn.resource-types=memory,yarn.io/gpu`,
-		Good: `yarn.resource-types=yarn.io/gpu`,
+		Good: `yarn.resource-types=yarn.io/gpu
+yarn.scheduler.capacity.resource-calculator=org.apache.hadoop.yarn.util.resource.DominantResourceCalculator`,
 	})
 
 	RefreshRefused = add(Rule{

@@ -5,12 +5,15 @@ import "github.com/yarndoc/yarndoc/cluster"
 // profile is how a range of releases starts and refreshes.
 type profile struct {
 	monitorsForAll    bool // every scheduler runs the monitor's policies
-	positiveHeartbeat bool
+	typesNeedDominant bool // the memory-only calculator refuses other resource types
 	// The resource types: whether there are any, and what is refused in them.
 	resourceTypes, trimsResourceNames, checksResourceNames, fixedMandatory bool
 	unitless                                                               []string
 
 	// What a refresh of the Capacity Scheduler does.
+	// rereadsSite: it reads yarn-site.xml anew, but without core-site.xml and
+	// the defaults. Before that, what yarn-site.xml set at the start stays.
+	rereadsSite    bool
 	keepsMaximum   bool // refuses to lower a leaf's maximum allocation
 	removesStopped bool // removes a stopped queue, and changes leaves to parents and back
 	staysStopped   bool // a queue stays stopped when its state is left out
@@ -33,14 +36,14 @@ var history = []struct {
 	major, minor, patch int
 	change              func(*profile)
 }{
-	{2, 0, 0, func(p *profile) { p.positiveHeartbeat = true }},
 	{2, 7, 0, func(p *profile) { p.keepsMaximum = true }},
 	{2, 8, 0, func(p *profile) { p.optionalACLs = true }},
-	{2, 9, 0, func(p *profile) { p.monitorsForAll, p.removesStopped, p.staysStopped = true, true, true }},
-	{2, 10, 0, func(p *profile) { p.resourceTypes = true }},
+	{2, 9, 0, func(p *profile) { p.removesStopped, p.staysStopped = true, true }},
+	{2, 10, 0, func(p *profile) { p.resourceTypes, p.rereadsSite = true, true }},
 	{3, 1, 0, func(p *profile) {
 		p.fixedMandatory, p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
 	}},
+	{3, 1, 0, func(p *profile) { p.monitorsForAll, p.typesNeedDominant = true, true }},
 	{3, 2, 0, func(p *profile) { p.enforcedSkipsChecks = true }},
 	{3, 3, 0, func(p *profile) {
 		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames = true, true, true, true

@@ -25,6 +25,9 @@ const (
 	fairPrefix      = "yarn.scheduler.fair."
 	schedulerKey    = "yarn.resourcemanager.scheduler.class"
 	monitorKey      = "yarn.resourcemanager.scheduler.monitor.enable"
+	policiesKey     = "yarn.resourcemanager.scheduler.monitor.policies"
+	calculatorKey   = capacityconf.Prefix + "resource-calculator"
+	typesKey        = "yarn.resource-types"
 	willNotStart    = ", so the ResourceManager will not start"
 )
 
@@ -167,17 +170,22 @@ func unknownClasses(r *settings.Reader) (found []finding.Finding) {
 		}
 	}
 	s, _ := c.Get(schedulerKey)
-	check(schedulerKey, "ResourceScheduler", []string{hadoopconf.Trim(s.Value)}, s)
-	// Before 2.9 only the Capacity Scheduler has monitors.
+	if class := hadoopconf.Trim(s.Value); class != s.Value && class != "" && !s.Unknown {
+		found = append(found, rules.UnknownClass.New(s.Origin, "%s has spaces or a line break around the class, which Hadoop does not trim"+willNotStart, schedulerKey))
+	} else {
+		check(schedulerKey, "ResourceScheduler", []string{class}, s)
+	}
 	if r.Bool(monitorKey, false).V && (c.Scheduler().Kind == cluster.Capacity || profileOf(c).monitorsForAll) {
-		const key = "yarn.resourcemanager.scheduler.monitor.policies"
-		s, _ = c.Get(key)
-		check(key, "SchedulingEditPolicy", hadoopconf.SplitTrimmed(s.Value), s)
+		s, _ = c.Get(policiesKey)
+		check(policiesKey, "SchedulingEditPolicy", hadoopconf.SplitTrimmed(s.Value), s)
+		kind := c.Scheduler().Kind
+		if on := r.Bool(monitorKey, false); (kind == cluster.Fair || kind == cluster.FIFO) && !s.Unknown && !on.Unknown && strings.Contains(s.Value, ".capacity.") {
+			found = append(found, rules.ServerSetting.New(on.Origin, "%s starts a policy that works only with the Capacity Scheduler"+willNotStart, monitorKey))
+		}
 	}
 	if c.Scheduler().Kind != cluster.Capacity {
 		return found
 	}
-	const calculatorKey = capacityconf.Prefix + "resource-calculator"
 	if s, ok := c.Get(calculatorKey); ok {
 		check(calculatorKey, "ResourceCalculator", []string{hadoopconf.Trim(s.Value)}, s)
 	}
@@ -213,7 +221,7 @@ func serverLimits(r *settings.Reader) (found []finding.Finding) {
 	beat := r.Long("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", 1000)
 	switch {
 	case beat.Unknown:
-	case beat.V <= 0 && profileOf(c).positiveHeartbeat:
+	case beat.V <= 0:
 		found = append(found, rules.ServerSetting.New(beat.Origin, "%s is %d, not 1 or more"+willNotStart, beat.Key, beat.V))
 	case !expiry.Unknown && expiry.V < beat.V:
 		at := expiry.Origin
@@ -229,7 +237,7 @@ var resourceName = regexp.MustCompile(`^(?:(?:[[:alnum:]](?:[[:alnum:]-]*[[:alnu
 
 // resourceTypes is the checks of ResourceUtils.
 func resourceTypes(r *settings.Reader) (found []finding.Finding) {
-	const key = "yarn.resource-types"
+	const key = typesKey
 	c := r.Cluster()
 	p := profileOf(c)
 	if !p.resourceTypes {
@@ -269,6 +277,11 @@ func resourceTypes(r *settings.Reader) (found []finding.Finding) {
 			}
 			refuse(at, "%s must have %s", name, cmp.Or(wanted, "no")+" units")
 		}
+	}
+	calculator := r.Trimmed(calculatorKey, "DefaultResourceCalculator")
+	if len(found) == 0 && len(names) > 0 && p.typesNeedDominant && c.Scheduler().Kind == cluster.Capacity && !calculator.Unknown &&
+		strings.HasSuffix(calculator.V, "DefaultResourceCalculator") && (calculator.Set || c.Has(cluster.CapacityFile)) {
+		refuse(list.Origin, "%s needs the DominantResourceCalculator, and the Capacity Scheduler has the default one", key)
 	}
 	bounds := settings.New(c)
 	for _, name := range append(names, "memory-mb", "vcores") {

@@ -25,29 +25,79 @@ func Step(before, after *cluster.Cluster) ([]finding.Finding, bool) {
 	}
 	changed := changedKeys(before, after)
 	found := restarts(before, after, changed)
-	switch kind := before.Scheduler().Kind; {
-	case kind != after.Scheduler().Kind && !unreadable(after, cluster.YarnSite):
-	case kind == cluster.Fair:
-		found = append(found, reloadFair(after)...)
-	case kind == cluster.Capacity:
-		found = append(found, refreshCapacity(before, after, changed)...)
+	kind := before.Scheduler().Kind
+	if next := after.Scheduler(); next.Kind != kind && next.Kind != cluster.Other && !next.Unknown && next.Origin.Source != finding.Assumed && next.Origin.File != "" {
+		// Nobody refreshes to change the scheduler.
+		return found, true
+	}
+	seen := asRefreshed(before, after)
+	if faults := errorsOf(slices.DeleteFunc(seen.Problems(), func(f finding.Finding) bool { return !meets(before, after, f) })); len(faults) > 0 && kind != cluster.Capacity {
+		return append(found, refusedFor(faults)), true
+	}
+	switch kind {
+	case cluster.Fair:
+		found = append(found, reloadFair(seen)...)
+	case cluster.Capacity:
+		found = append(found, refreshCapacity(before, seen, changed)...)
+	default:
 	}
 	return found, true
 }
 
+// meets reports whether the refresh of any scheduler reads the file of a problem.
+func meets(before, after *cluster.Cluster, f finding.Finding) bool {
+	return profileOf(before).rereadsSite && slices.ContainsFunc(after.Files(), func(file cluster.File) bool {
+		return file.Path == f.File && (file.Kind == cluster.YarnSite || file.Kind == cluster.ResourceTypes)
+	})
+}
+
+// asRefreshed is the new configuration as the running ResourceManager sees it.
+func asRefreshed(before, after *cluster.Cluster) *cluster.Cluster {
+	running := before.Scheduler()
+	changes := []cluster.Change{{Key: schedulerKey, Value: running.Class, Origin: running.Origin}}
+	// kinds has the kind of file that gives each key its value.
+	kinds := func(c *cluster.Cluster) map[string]cluster.FileKind {
+		found := map[string]cluster.FileKind{}
+		for _, d := range c.Definitions() {
+			if s, _ := c.Get(d.Key); s.Origin == d.Origin {
+				found[d.Key] = d.Kind
+			}
+		}
+		return found
+	}
+	old, next := kinds(before), kinds(after)
+	if profileOf(after).rereadsSite {
+		for key, kind := range next {
+			if kind == cluster.CoreSite && key != schedulerKey {
+				changes = append(changes, cluster.Change{Key: key})
+			}
+		}
+		return after.With(changes...)
+	}
+	for key, kind := range old {
+		if s, _ := before.Get(key); (kind == cluster.YarnSite || kind == cluster.CoreSite) && next[key] != cluster.CapacityFile {
+			changes = append(changes, cluster.Change{Key: key, Value: s.Raw, Origin: placeOfChange(before, after, key)})
+		}
+	}
+	return after.With(changes...)
+}
+
 func refreshCapacity(before, after *cluster.Cluster, changed []string) []finding.Finding {
-	if f, refused := refusedAsAtStart(after); refused {
-		return []finding.Finding{f}
+	if faults := metAsAtStart(before, after); len(faults) > 0 {
+		return []finding.Finding{refusedFor(faults)}
+	}
+	known := settings.New(before).Strings(typesKey, nil)
+	for _, name := range settings.New(after).Strings(typesKey, nil).V {
+		if profileOf(after).resourceTypes && !known.Unknown && !slices.Contains(known.V, name) {
+			return []finding.Finding{rules.RefreshRefused.New(placeOfChange(before, after, typesKey),
+				"refreshQueues will refuse this change: the new resource type %q takes a restart", name)}
+		}
 	}
 	old, next := capacityconf.Load(settings.New(before)), capacityconf.Load(settings.New(after))
 	if old.Root.Origin.Source != finding.FromFile || next.Root.Origin.Source == finding.Assumed || len(old.Unknown)+len(next.Unknown) > 0 {
 		return nil
 	}
 	return slices.Concat(mutableStore(before, after, changed), compareQueues(before, after, old, next))
-}
-
-func unreadable(c *cluster.Cluster, kind cluster.FileKind) bool {
-	return slices.ContainsFunc(c.Files(), func(f cluster.File) bool { return f.Kind == kind && f.Unreadable })
 }
 
 func changedKeys(before, after *cluster.Cluster) []string {
@@ -71,9 +121,11 @@ func activation(c *cluster.Cluster, key string) finding.Activation {
 	switch {
 	case has(capacityconf.Prefix) && !slices.ContainsFunc(startOnly, func(name string) bool { return has(capacityconf.Prefix + name) }):
 		return finding.Refresh
-	case capacity && profileOf(c).keepsMaximum && (has("yarn.scheduler.maximum-allocation-") || has("yarn.resource-types.") && strings.HasSuffix(key, ".maximum-allocation")):
+	case capacity && profileOf(c).rereadsSite && (has("yarn.scheduler.maximum-allocation-") || has("yarn.resource-types.") && strings.HasSuffix(key, ".maximum-allocation")):
 		return finding.Refresh
-	case capacity && profileOf(c).refreshesMonitors && (has("yarn.resourcemanager.monitor.") || has("yarn.resourcemanager.scheduler.monitor.")):
+	case capacity && profileOf(c).refreshesMonitors && (has("yarn.resourcemanager.monitor.") || has("yarn.resourcemanager.scheduler.monitor.")) &&
+		settings.New(c).String(policiesKey, "").Set:
+		// A refresh does not know the default policy.
 		return finding.Refresh
 	case has("yarn.resourcemanager.nodes."), strings.Contains(key, "proxyuser"), key == "yarn.admin.acl", key == "yarn.cluster.max-application-priority":
 		// These have a refresh command of their own.
@@ -142,20 +194,23 @@ func reloadFair(after *cluster.Cluster) []finding.Finding {
 	return []finding.Finding{f}
 }
 
-// refusedAsAtStart covers the faults that a refresh meets just as a start does.
-func refusedAsAtStart(after *cluster.Cluster) (finding.Finding, bool) {
+// metAsAtStart lists the faults that a refresh meets just as a start does.
+func metAsAtStart(before, after *cluster.Cluster) []finding.Finding {
 	faults := errorsIn(after, cluster.CapacityFile, cluster.YarnSite, cluster.CoreSite, cluster.ResourceTypes, cluster.MixedFile)
-	faults = slices.DeleteFunc(faults, func(f finding.Finding) bool {
+	// A monitor that runs reads its settings only later.
+	starts := !settings.New(before).Bool(monitorKey, false).V
+	return slices.DeleteFunc(faults, func(f finding.Finding) bool {
 		key, _, _ := strings.Cut(f.Message, " ")
-		bounds := strings.HasPrefix(key, "yarn.scheduler.m") || strings.HasPrefix(key, "yarn.resource-types")
-		return strings.HasPrefix(key, "yarn.") && !bounds && activation(after, key) != finding.Refresh
+		bounds := strings.HasPrefix(key, "yarn.scheduler.m") || strings.HasPrefix(key, typesKey) && !strings.Contains(f.Message, "DominantResourceCalculator")
+		return strings.HasPrefix(key, "yarn.") && !bounds && activation(after, key) != finding.Refresh ||
+			strings.HasPrefix(key, capacityconf.PreemptionPrefix) && !starts
 	})
-	if len(faults) == 0 {
-		return finding.Finding{}, false
-	}
-	f := rules.RefreshRefused.New(placeOf(faults[0]), "refreshQueues will refuse the changed configuration, as it has %s", words.Count(len(faults), "error"))
-	f.Notes = []string{"The ResourceManager keeps the old queues until its next restart, which then fails."}
-	return f, true
+}
+
+func refusedFor(faults []finding.Finding) finding.Finding {
+	f := rules.RefreshRefused.New(placeOf(faults[0]), "refreshQueues will refuse the changed configuration, in which it meets %s", words.Count(len(faults), "error"))
+	f.Notes = []string{"It keeps the old queues. The first error: " + strings.TrimSuffix(faults[0].Message, willNotStart) + "."}
+	return f
 }
 
 func mutableStore(before, after *cluster.Cluster, changed []string) []finding.Finding {
@@ -223,6 +278,11 @@ func (s *queueStep) refuse(at finding.Origin, note, format string, args ...any) 
 	s.found = append(s.found, f)
 }
 
+// isLeaf is false also for a reservable queue, which is the parent of its reservations.
+func isLeaf(c *cluster.Cluster, q *capacityconf.Queue) bool {
+	return q.Leaf && !settings.New(c).Bool(capacityconf.Prefix+q.Path+".reservable", false).V
+}
+
 func stateKey(q *capacityconf.Queue) string { return capacityconf.Prefix + q.Path + ".state" }
 
 // stopping reports whether the new files stop a queue in so many words.
@@ -261,8 +321,11 @@ func (s *queueStep) stays(q *capacityconf.Queue, paths map[string]*capacityconf.
 	case !q.Leaf && (q.Creates.V == capacityconf.Managed) != (next.Creates.V == capacityconf.Managed):
 		s.refuse(placeOfChange(s.before, s.after, capacityconf.Prefix+q.Path+".auto-create-child-queue.enabled"),
 			"This takes a restart of the ResourceManager.", "it turns auto-create-child-queue on or off for the parent %s", q.Path)
-	case q.Leaf && !next.Leaf && !stopped && (s.parentMayStop && !next.Stopped.V || !s.parentMayStop && !s.stopping(q)):
-		at := next.Creates.Origin
+	case isLeaf(s.before, q) && !isLeaf(s.after, next) && !stopped && (s.parentMayStop && !next.Stopped.V || !s.parentMayStop && !s.stopping(q)):
+		at := cmp.Or(next.Creates.Origin, next.Origin)
+		if next.Leaf {
+			at = placeOfChange(s.before, s.after, capacityconf.Prefix+q.Path+".reservable")
+		}
 		if len(next.Children) > 0 {
 			at = next.Children[0].Origin
 		}
@@ -275,7 +338,7 @@ func (s *queueStep) stays(q *capacityconf.Queue, paths map[string]*capacityconf.
 
 // compare is reinitialize for a queue that both trees have.
 func (s *queueStep) compare(q, next *capacityconf.Queue) {
-	if q.Leaf != next.Leaf {
+	if isLeaf(s.before, q) != isLeaf(s.after, next) {
 		if !s.removesStopped {
 			s.refuse(next.Origin, s.howToDrop(q), "it changes whether %s is a leaf", q.Path)
 		}

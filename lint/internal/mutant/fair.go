@@ -79,6 +79,10 @@ func (d *draft) addAny(to *element, table ...string) {
 	if d.chance(25) {
 		value = d.misspell(value)
 	}
+	// On 2.7 such a weight overflows a sum, and the ResourceManager spins for ever.
+	if name == "weight" && value == "99999999999" {
+		value = "9999"
+	}
 	to.add(name, "", value)
 }
 

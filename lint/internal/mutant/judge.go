@@ -2,8 +2,10 @@ package mutant
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -25,23 +27,42 @@ func (v Verdicts) Agree(o Verdicts) (start, refresh bool) {
 	return (v.Start == "") == (o.Start == ""), v.NoBase || (v.Refresh == "") == (o.Refresh == "")
 }
 
+// hangs is the verdict on a ResourceManager that never answers.
+const hangs = "hangs"
+
 // AskHadoop starts a ResourceManager on the mutant, and another on the
 // original, which it then refreshes to the mutant.
 func AskHadoop(ctx context.Context, rm *lab.RM, c Case) (Verdicts, error) {
 	var v Verdicts
-	reason := func(r lab.Result) string { return r.Error[:min(len(r.Error), 200)] }
-	r, err := rm.Check(ctx, c.After, nil)
-	if err != nil {
+	r, err := check(ctx, rm, c.After, nil)
+	if r.Verdict == hangs {
+		// The refresh would load the same file, at the cost of another JVM.
+		return Verdicts{Start: r.Error, NoBase: true}, nil
+	} else if err != nil {
 		return v, err
 	}
 	if r.Verdict == lab.RefusesStart {
-		v.Start = reason(r)
+		v.Start = r.Error
 	}
-	if r, err = rm.Check(ctx, c.Before, c.After); r.Verdict == lab.RefusesRefresh {
-		v.Refresh = reason(r)
+	if r, err = check(ctx, rm, c.Before, c.After); r.Verdict == lab.RefusesRefresh || r.Verdict == hangs {
+		v.Refresh = r.Error
 	}
 	v.NoBase = r.Verdict == lab.RefusesStart
 	return v, err
+}
+
+// patience is far more than a case takes, even one that waits for a JVM to start.
+const patience = 3 * time.Minute
+
+func check(ctx context.Context, rm *lab.RM, files, next map[string]string) (lab.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	r, err := rm.Check(ctx, files, next)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return lab.Result{Verdict: hangs, Error: "no answer in " + patience.String()}, nil
+	}
+	r.Error = r.Error[:min(len(r.Error), 200)]
+	return r, err
 }
 
 // AskLint lints the mutant as `yarndoc lint --hadoop V --base BEFORE AFTER`

@@ -44,7 +44,7 @@ func (d *draft) setAny(file, prefix string, table ...string) {
 // the case would be about another scheduler.
 func (d *draft) anyProperty() *property {
 	for {
-		if p := &d.props[d.IntN(len(d.props))]; p.key != schedulerKey {
+		if p := &d.props[d.IntN(len(d.props))]; p.key != schedulerKey && p.key != "" {
 			return p
 		}
 	}

@@ -45,22 +45,19 @@ func run(ctx context.Context) error {
 	var all, differing []mutant.Record
 	var tally mutant.Tally
 	for version := range strings.SplitSeq(*versions, ",") {
-		records, err := ask(ctx, version)
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
+		err := ask(ctx, version, func(r mutant.Record) error {
 			got, err := mutant.AskLint(ctx, dir, r.Case)
-			if err != nil {
-				return fmt.Errorf("seed %d on %s: %w", r.Seed, version, err)
-			}
 			tally.Add(r, got)
+			all = append(all, r)
 			if start, refresh := r.Real.Agree(got); !start || !refresh {
 				differing = append(differing, r)
 				show(r, got)
 			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		all = append(all, records...)
 	}
 	fmt.Print(&tally)
 	if *record != "" {
@@ -75,25 +72,26 @@ func run(ctx context.Context) error {
 	return err
 }
 
-func ask(ctx context.Context, version string) (records []mutant.Record, err error) {
+func ask(ctx context.Context, version string, judge func(mutant.Record) error) (err error) {
 	rm, err := lab.Open(version)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, rm.Close()) }()
 	rm.Fresh = *fresh
 	for seed := *from; seed < *from+*count; seed++ {
-		c, err := mutant.Draw(seed, version)
-		if err != nil {
-			return nil, err
+		r := mutant.Record{}
+		if r.Case, err = mutant.Draw(seed, version); err != nil {
+			return err
 		}
-		verdicts, err := mutant.AskHadoop(ctx, rm, c)
-		if err != nil {
-			return nil, fmt.Errorf("seed %d on %s: %w", seed, version, err)
+		if r.Real, err = mutant.AskHadoop(ctx, rm, r.Case); err == nil {
+			err = judge(r)
 		}
-		records = append(records, mutant.Record{Case: c, Real: verdicts})
+		if err != nil {
+			return fmt.Errorf("seed %d on %s: %w", seed, version, err)
+		}
 	}
-	return records, nil
+	return nil
 }
 
 func add(path string, records []mutant.Record) error {
