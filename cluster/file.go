@@ -38,6 +38,8 @@ type File struct {
 	// Partial is true for a file that a deployment tool completes, such as one
 	// of an Ambari stack: what it lacks is no fault.
 	Partial bool
+	// Included is true for a file that one of this Kind includes.
+	Included bool
 }
 
 var (

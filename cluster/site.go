@@ -162,6 +162,9 @@ func (s *site) addFile(f *input, content hadoopconf.Content) {
 		return
 	}
 	s.problems = append(s.problems, content.Problems...)
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(content.Included))) {
+		s.files = append(s.files, File{Path: path, Kind: f.kind, Included: true})
+	}
 	for _, at := range content.Unanchored {
 		if severity, ok := streamed[f.kind]; ok {
 			s.problems = append(s.problems, finding.New(source.RuleMalformed, severity, at,

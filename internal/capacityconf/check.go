@@ -23,6 +23,7 @@ func (l *loader) checkTree() {
 		l.checkLabels(q)
 		l.checkMaximumAllocation(q)
 		l.checkUserWeights(q)
+		l.checkAbsolute(q)
 		for _, label := range slices.Sorted(maps.Keys(q.Shares)) {
 			l.checkMaximum(q, label)
 		}
@@ -150,28 +151,62 @@ func onLabel(label string) string {
 
 // mode is how the queue's guarantee is written. A guarantee of nothing goes
 // with any mode, and one that is not known may.
-func (q *Queue) mode() (m Mode, telling bool) {
+func (l *loader) mode(q *Queue) (m Mode, telling bool) {
 	c := q.Shares[""].Capacity
-	return c.V.Mode, !c.Unknown && (c.V.Mode == Weight || c.V.Number > 0 || c.V.Amount.MemoryMB != 0)
+	return c.V.Mode, !c.Unknown && (c.V.Mode == Weight || c.V.Mode == Absolute && l.profile.weights || c.V.Number > 0 || c.V.Amount.MemoryMB != 0)
+}
+
+// checkAbsolute finds a queue that is absolute on only some of its labels, or
+// that has no capacity where its parent or child has an amount.
+func (l *loader) checkAbsolute(q *Queue) {
+	own := q.Shares[""].Capacity
+	absolute := func(c Capacity) bool { return c.Amount.MemoryMB != 0 || l.profile.weights && c.Mode == Absolute }
+	if q.Parent == nil || own.Unknown || !l.profile.absolute {
+		return
+	}
+	for _, label := range slices.Sorted(maps.Keys(q.Shares)) {
+		if c := q.Shares[label].Capacity; !c.Unknown && absolute(c.V) != absolute(own.V) && !l.MixedModes.V {
+			at := c.Origin
+			if !c.Set {
+				at = own.Origin
+			}
+			l.refuseQueue(at, "%s has an absolute capacity on only one of the default partition and the label %q", q.Path, label)
+			return
+		}
+	}
+	above := q.Parent.Shares[""].Capacity
+	if q.Parent.Parent == nil || above.Unknown || l.MixedModes.V {
+		return
+	}
+	// From 3.4 it is enough that one of the children has an amount.
+	excused := l.profile.weights && (q != q.Parent.Children[0] || slices.ContainsFunc(q.Parent.Children, func(sibling *Queue) bool {
+		_, telling := l.mode(sibling)
+		return telling || sibling.Shares[""].Capacity.Unknown
+	}))
+	if _, telling := l.mode(q); !telling && !excused && absolute(above.V) {
+		l.refuseQueue(q.Origin, "%s needs an absolute capacity, as its parent has one", q.Path)
+	} else if _, telling := l.mode(q.Parent); !telling && absolute(own.V) {
+		l.refuseQueue(own.Origin, "%s has an absolute capacity, and its parent has none", q.Path)
+	}
 }
 
 // checkModes reports whether a parent and its children are written alike enough.
 func (l *loader) checkModes(q *Queue) bool {
 	var first *Queue
 	for _, child := range q.Children {
-		mode, telling := child.mode()
+		mode, telling := l.mode(child)
 		if !telling {
 			continue
 		}
 		other := first
-		if own, ok := q.mode(); ok && q.Parent != nil && (own == Absolute) != (mode == Absolute) {
+		if own, ok := l.mode(q); ok && q.Parent != nil && (own == Absolute) != (mode == Absolute) {
 			other = q
 		} else if first == nil || !l.profile.weights {
 			first = child
 			continue
 		}
 		// Hadoop forgets the percentages that come before an absolute sibling.
-		if theirs, _ := other.mode(); other != q && theirs == Percent && mode == Absolute {
+		if theirs, _ := l.mode(other); other != q && theirs == Percent && mode == Absolute {
 			first = child
 		} else if theirs != mode {
 			f := l.refuseQueue(child.Shares[""].Capacity.Origin, "the capacity of %s is %v but that of %s is %v", child.Path, mode, other.Path, theirs)
@@ -241,6 +276,9 @@ func (l *loader) checkSum(q *Queue, label string) {
 		return
 	case own.Number == 0 && own.Mode == Percent:
 		f = l.refuse(rules.CapacitySum, at, "%s has no capacity%s but the queues under it have %.6g", q.Path, onLabel(label), percent)
+	case slices.ContainsFunc(q.Children, func(c *Queue) bool { mode, telling := l.mode(c); return telling && mode != Percent }):
+		// Amounts or weights on the default partition excuse the sums on every label.
+		return
 	case !whole:
 		f = l.refuse(rules.CapacitySum, at, "the capacities under %s add up to %.6g%s, not 100", q.Path, percent, onLabel(label))
 	default:

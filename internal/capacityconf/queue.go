@@ -273,7 +273,7 @@ func (k keys) readOrdering(q, parent *Queue) {
 		if strings.EqualFold(k.text("ordering-policy.fair.enable-size-based-weight", "").V, "true") {
 			q.Ordering.V = SizeBasedFair
 		}
-	case strings.Contains(name.V, "."), q.Leaf && (name.V == "fifo-with-partitions" || name.V == "fifo-for-pending-apps"):
+	case k.mayOrder(q, name.V):
 		q.Ordering.V = OtherOrdering
 	case q.Leaf:
 		k.invalid(name, "is not an ordering of a leaf queue, such as fifo or fair")

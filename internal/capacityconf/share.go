@@ -226,7 +226,7 @@ func (k keys) readMaximum(q, parent *Queue) {
 	q.MaxMB, q.MaxVCores = with(list, int64(0)), with(list, int64(0))
 	for _, pair := range hadoopconf.SplitTrimmed(list.V) {
 		m := resourcePair.FindStringSubmatch(pair)
-		if m == nil {
+		if m == nil || !k.isResource(m[1]) {
 			k.invalid(list, "is not a list such as memory-mb=4096,vcores=2")
 			return
 		}
@@ -240,4 +240,9 @@ func (k keys) readMaximum(q, parent *Queue) {
 			q.MaxMB.V = n
 		}
 	}
+}
+
+func (k keys) isResource(name string) bool {
+	others := k.r.Strings("yarn.resource-types", nil)
+	return others.Unknown || slices.Contains([]string{"memory", "memory-mb", "vcores", "yarn.io/gpu", "yarn.io/fpga"}, name) || slices.Contains(others.V, name)
 }

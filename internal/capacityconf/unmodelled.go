@@ -2,6 +2,7 @@ package capacityconf
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
@@ -18,6 +19,8 @@ func (l *loader) checkUnmodelled() {
 		parent := len(q.Children) > 0 || l.profile.weights && q.Creates.V != NoCreation
 		if reservable := k.flag("reservable", false); reservable.V && parent && !reservable.Unknown {
 			l.refuseQueue(reservable.Origin, "%s is a parent, and only a leaf can be reservable", q.Path)
+		} else if c := q.Shares[""].Capacity; reservable.V && l.profile.queuePriorities && !l.profile.weights && !c.Unknown && c.V.Number == 0 {
+			l.refuseQueue(reservable.Origin, "%s is reservable, which needs a capacity that is a percentage above 0", q.Path)
 		}
 		if !l.profile.queuePriorities {
 			continue
@@ -40,6 +43,19 @@ func (l *loader) checkUnmodelled() {
 			l.refuseQueue(at, "%s has a default-application-lifetime of %d, above its maximum-application-lifetime of %d", q.Path, usual.V, most.V)
 		}
 	}
+}
+
+// mayOrder reports whether Hadoop may know an ordering that the model does not.
+func (l *loader) mayOrder(q *Queue, name string) bool {
+	v, kind := l.cluster.Hadoop(), "QueueOrderingPolicy"
+	if q.Leaf {
+		kind = "OrderingPolicy"
+	}
+	if strings.HasPrefix(name, "org.apache.hadoop.") {
+		return slices.Contains(hadoopconf.Release{v.Major, v.Minor}.Classes(kind), name)
+	}
+	return strings.Contains(name, ".") ||
+		q.Leaf && (name == "fifo-with-partitions" && l.profile.partitionOrdering || name == "fifo-for-pending-apps" && l.profile.pendingOrdering)
 }
 
 var priorityACLGroup = regexp.MustCompile(`\[([^\]]+)`)

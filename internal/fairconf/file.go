@@ -213,6 +213,9 @@ func (l *loader) readField(q *Queue, owner string, e *cluster.Element) {
 	case name == "reservation" && p.reservable:
 		q.Reservable = Value[bool]{V: true, Key: "fair." + owner + name, Origin: e.Origin, Set: true}
 	case name == "aclAdministerReservations" || name == "aclListReservations" || name == "aclSubmitReservations":
+		if e.Raw == "" && !e.Unknown && p.reservationACLs {
+			l.refuse(e.Origin, "<%s> is empty", name)
+		}
 	default:
 		l.ignore(e.Origin, "this version of Hadoop ignores <%s> in a queue", name)
 	}
@@ -275,8 +278,8 @@ func (l *loader) readPolicy(v *Value[Policy], owner string, e *cluster.Element) 
 		if p, ok := policyClasses[s]; ok {
 			return p, nil
 		}
-		if !strings.Contains(s, ".") {
-			return "", errors.New("not fair, drf, fifo or a class")
+		if !strings.Contains(s, ".") || strings.HasPrefix(s, "org.apache.hadoop.") {
+			return "", errors.New("not fair, drf, fifo or a policy's class")
 		}
 		l.unknown(e.Origin, "the scheduling policy %s is not Hadoop's own, so its order is not known", s)
 		return Fair, nil

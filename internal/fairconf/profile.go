@@ -12,6 +12,8 @@ type profile struct {
 	assignmentLimits, typedIncrements, queueAMPreemption             bool
 	globalAMPreemption                                               bool
 
+	reservationACLs bool
+
 	// What the release refuses to start with.
 	noDottedNames, noEmptyNames, noTypedParentWithChildren bool
 	noDefaultFIFO, noZeroIncrement, noParentAMShare        bool
@@ -36,6 +38,7 @@ var history = []struct {
 	{2, 8, func(p *profile) {
 		p.fractions, p.defaultMax, p.assignmentLimits, p.noEmptyNames = true, true, true, true
 	}},
+	{2, 8, func(p *profile) { p.reservationACLs = true }},
 	{2, 9, func(p *profile) {
 		p.percentages, p.childMax, p.preemptionOptOut, p.checksPolicies = true, true, true, true
 		p.noDefaultFIFO, p.noZeroIncrement, p.noTypedParentWithChildren = true, true, false

@@ -20,7 +20,7 @@ var (
 		Summary: "the ResourceManager refuses a setting of attempts, heartbeats or monitors",
 		Explanation: `An ApplicationMaster must have at least one attempt, the NodeManagers' heartbeat
 			interval must be positive, and a node may not expire sooner than its next heartbeat.
-			From 3.1 the scheduler's monitor stops any scheduler but Capacity, whose policy it runs.`,
+			From 2.9.1 the scheduler's monitor stops any scheduler but Capacity, whose policy it runs.`,
 		Bad:  `yarn.resourcemanager.am.max-attempts=0`,
 		Good: `yarn.resourcemanager.am.max-attempts=1`,
 	})

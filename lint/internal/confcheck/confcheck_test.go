@@ -17,20 +17,26 @@ const (
 	tree = "~root.queues=a,b;~root.a.capacity=50;~root.b.capacity=50;~root.b.queues=c;~root.b.c.capacity=100;"
 )
 
-// load reads settings that are parted by semicolons as a yarn-site.xml. One
+// load reads settings that are parted by semicolons into their files. One
 // that starts with < is the allocation file.
 func load(t *testing.T, hadoop, text string) *cluster.Cluster {
 	t.Helper()
 	o := cluster.Options{Files: map[string][]byte{}}
-	site := "<configuration>\n"
+	bodies := map[string]string{"yarn-site.xml": ""}
 	for setting := range strings.SplitSeq(strings.ReplaceAll(text, "~", "yarn.scheduler.capacity."), ";") {
 		if key, value, ok := strings.Cut(setting, "="); strings.HasPrefix(setting, "<") {
 			o.Files["fair-scheduler.xml"] = []byte("<allocations>" + setting + "</allocations>")
 		} else if ok {
-			site += fmt.Sprintf("<property><name>%s</name><value>%s</value></property>\n", key, value)
+			name := "yarn-site.xml"
+			if strings.Contains(text, "~root.queues") && strings.HasPrefix(key, "yarn.scheduler.capacity.") {
+				name = "capacity-scheduler.xml"
+			}
+			bodies[name] += fmt.Sprintf("<property><name>%s</name><value>%s</value></property>\n", key, value)
 		}
 	}
-	o.Files["yarn-site.xml"] = []byte(site + "</configuration>")
+	for name, body := range bodies {
+		o.Files[name] = []byte("<configuration>\n" + body + "</configuration>")
+	}
 	if hadoop != "" {
 		o.Hadoop, _ = cluster.ParseHadoop(hadoop)
 	}
@@ -124,7 +130,8 @@ func TestStep(t *testing.T) {
 		{"2.7", tree + "~root.b.state=STOPPED", alone, "refresh-refused|removes root.b$"},
 		{"3.4", tree + "~root.a.state=STOPPED", tree, "restart-needed|root.a stays stopped"},
 		{"3.4", tree, tree + "yarn.scheduler.maximum-allocation-mb=4096", "refresh-refused|from 8192 to 4096 MB"},
-		{"3.4", tree, tree + "~root.a.capacity=60", "refresh-refused|1 error"},
+		{"2.7", tree + "yarn.scheduler.maximum-allocation-mb=8192", tree + "yarn.scheduler.maximum-allocation-mb=4096", "restart-needed"},
+		{"3.4", tree, tree + "~root.a.capacity=60", "refresh-refused|meets 1 error"},
 		{"3.4", tree, tree + "yarn.nodemanager.resource.memory-mb=4096", "restart-needed|each NodeManager"},
 		{"3.4", tree, fair + tree, "restart-needed|scheduler.class"},
 		{"3.4", "yarn.scheduler.configuration.store.class=zk;" + tree, "yarn.scheduler.configuration.store.class=zk;" + tree + "~root.a.priority=1", `refresh-refused|"zk" store`},

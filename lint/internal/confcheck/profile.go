@@ -5,6 +5,7 @@ import "github.com/yarndoc/yarndoc/cluster"
 // profile is how a range of releases starts and refreshes.
 type profile struct {
 	monitorsForAll    bool // every scheduler runs the monitor's policies
+	bearsLoops        bool // reading a value that refers to itself does not throw
 	typesNeedDominant bool // the memory-only calculator refuses other resource types
 	// The resource types: whether there are any, and what is refused in them.
 	resourceTypes, trimsResourceNames, checksResourceNames, fixedMandatory bool
@@ -39,11 +40,13 @@ var history = []struct {
 	{2, 7, 0, func(p *profile) { p.keepsMaximum = true }},
 	{2, 8, 0, func(p *profile) { p.optionalACLs = true }},
 	{2, 9, 0, func(p *profile) { p.removesStopped, p.staysStopped = true, true }},
+	{2, 9, 1, func(p *profile) { p.monitorsForAll = true }},
 	{2, 10, 0, func(p *profile) { p.resourceTypes, p.rereadsSite = true, true }},
 	{3, 1, 0, func(p *profile) {
 		p.fixedMandatory, p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
 	}},
-	{3, 1, 0, func(p *profile) { p.monitorsForAll, p.typesNeedDominant = true, true }},
+	{3, 0, 0, func(p *profile) { p.bearsLoops = true }},
+	{3, 1, 0, func(p *profile) { p.typesNeedDominant = true }},
 	{3, 2, 0, func(p *profile) { p.enforcedSkipsChecks = true }},
 	{3, 3, 0, func(p *profile) {
 		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames = true, true, true, true

@@ -36,9 +36,18 @@ const (
 func Start(c *cluster.Cluster) []finding.Finding {
 	found := refusals(c)
 	found = merge(undefinedVariables(c), found)
+	files := c.Files()
+	if slices.ContainsFunc(files, func(f cluster.File) bool { return f.Partial }) {
+		// Such an error is about what a deployment tool has yet to add.
+		found = slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Rule == rules.CapacitySum.ID && f.File == "" })
+	}
+	own := slices.IndexFunc(files, func(f cluster.File) bool { return f.Kind == cluster.CapacityFile })
 	for i, f := range found {
-		if f.Severity == finding.Error {
-			found[i].Fixes = append(f.Fixes, trimFix(c, f)...)
+		if f.Severity == finding.Error && i < maxChecked {
+			found[i].Fixes = slices.Concat(f.Fixes, trimFix(c, f))
+		}
+		if f.File == "" && own >= 0 && strings.HasPrefix(f.Message, capacityconf.Prefix+"root.queues ") {
+			found[i].File = files[own].Path
 		}
 	}
 	return found
@@ -115,27 +124,32 @@ func numbersAtStart(r *settings.Reader) (found []finding.Finding) {
 
 var hideReferences = strings.NewReplacer("${", "$(")
 
-// undefinedVariables reads each ${} that nothing defines as Hadoop does: as text.
-func undefinedVariables(c *cluster.Cluster) (found []finding.Finding) {
+// literally reads each ${} that nothing defines as Hadoop does: as text. It also
+// returns the settings that have one.
+func literally(c *cluster.Cluster) (*cluster.Cluster, []cluster.Setting) {
 	var stuck []cluster.Setting
-	var literal []cluster.Change
+	var changes []cluster.Change
 	for _, key := range c.Keys("yarn.") {
 		if s, _ := c.Get(key); (s.Undefined != "" || s.Loops) && !jvmProperty.MatchString(s.Undefined) && !hadoopconf.Templated(key, s.Value) {
-			stuck, literal = append(stuck, s), append(literal, cluster.Change{Key: key, Value: hideReferences.Replace(s.Value)})
+			stuck, changes = append(stuck, s), append(changes, cluster.Change{Key: key, Value: hideReferences.Replace(s.Value), Origin: s.Origin})
 		}
 	}
+	return c.With(changes...), stuck
+}
+
+func undefinedVariables(c *cluster.Cluster) (found []finding.Finding) {
+	literal, stuck := literally(c)
 	if len(stuck) == 0 {
 		return nil
 	}
-	refused := map[string]bool{}
-	for _, f := range errorsOf(refusals(c.With(literal...))) {
-		if key, rest, _ := strings.Cut(f.Message, " "); strings.Contains(rest, "$(") {
-			refused[key] = true
-		}
-	}
+	refused := errorsOf(refusals(literal))
 	for _, s := range stuck {
+		read := s.Key == "yarn.acl.enable" || s.Key == monitorKey || strings.HasPrefix(s.Key, schedulerPrefix) && !otherSchedulers(c, s.Key) && releaseOf(c).Names(s.Key)
+		throws := s.Loops && read && !profileOf(c).bearsLoops
 		switch {
-		case !refused[s.Key]:
+		case !throws && !slices.ContainsFunc(refused, func(f finding.Finding) bool {
+			return placeOf(f) == s.Origin || strings.HasPrefix(f.Message, s.Key+" ")
+		}):
 		case s.Loops:
 			found = append(found, rules.InvalidValue.New(s.Origin, "the references in %s go round in a circle"+willNotStart, s.Key))
 		default:
@@ -216,6 +230,11 @@ func serverLimits(r *settings.Reader) (found []finding.Finding) {
 		if v := r.Int(key, 1); !v.Unknown && v.V <= 0 && releaseOf(c).Names(key) {
 			found = append(found, rules.ServerSetting.New(v.Origin, "%s is %d, not 1 or more"+willNotStart, key, v.V))
 		}
+	}
+	const orderKey = capacityconf.PreemptionPrefix + "intra-queue-preemption.preemption-order-policy"
+	if order := r.String(orderKey, "userlimit_first"); !order.Unknown && slices.Contains(setups(r), "preemption") && releaseOf(c).Names(orderKey) &&
+		!strings.EqualFold(order.V, "userlimit_first") && !strings.EqualFold(order.V, "priority_first") {
+		found = append(found, rules.InvalidValue.New(order.Origin, "%s is %q, which is neither userlimit_first nor priority_first"+willNotStart, orderKey, order.V))
 	}
 	expiry := r.Long("yarn.nm.liveness-monitor.expiry-interval-ms", 600000)
 	beat := r.Long("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", 1000)

@@ -40,6 +40,12 @@ func Step(before, after *cluster.Cluster) ([]finding.Finding, bool) {
 	case cluster.Capacity:
 		found = append(found, refreshCapacity(before, seen, changed)...)
 	default:
+		faults := slices.DeleteFunc(errorsOf(Start(seen)), func(f finding.Finding) bool {
+			return !strings.HasPrefix(f.Message, "yarn.resourcemanager.scheduler.monitor.")
+		})
+		if len(faults) > 0 && profileOf(seen).refreshesMonitors && settings.New(seen).String(policiesKey, "").Set {
+			found = append(found, refusedFor(faults))
+		}
 	}
 	return found, true
 }
@@ -93,6 +99,7 @@ func refreshCapacity(before, after *cluster.Cluster, changed []string) []finding
 				"refreshQueues will refuse this change: the new resource type %q takes a restart", name)}
 		}
 	}
+	after, _ = literally(after)
 	old, next := capacityconf.Load(settings.New(before)), capacityconf.Load(settings.New(after))
 	if old.Root.Origin.Source != finding.FromFile || next.Root.Origin.Source == finding.Assumed || len(old.Unknown)+len(next.Unknown) > 0 {
 		return nil
