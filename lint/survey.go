@@ -133,7 +133,7 @@ func (v *survey) reportUnread() {
 func (v *survey) result(ctx context.Context) (*Result, error) {
 	r := v.Result
 	r.Config, r.FailOn = v.project.Path, cmp.Or(v.project.FailOn, finding.Error)
-	r.Findings = v.report.Findings(len(v.Clusters) > 1)
+	r.Findings = v.report.Findings(len(v.targets) > 1)
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		// A remark on what could not be checked does not become a fault.

@@ -31,7 +31,11 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 		if f.Rule == rules.NotModelled.ID && p.Model.Sim != nil && (len(p.Apps) == 0 || p.aboutDefault(f)) {
 			continue
 		}
-		p.report.Add(f)
+		if f.File == "" {
+			p.Report("", f) // With no file to tell by, it needs the cluster's name.
+		} else {
+			p.report.Add(f)
+		}
 	}
 	if p.Model.Sim == nil && len(p.Apps) > 0 {
 		p.Report("unusable", rules.NotChecked.New(finding.Origin{},
