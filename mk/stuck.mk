@@ -8,7 +8,7 @@ stuck-live: ## Stage a few incidents on a real ResourceManager (30 s)
 	YARNDOC_HADOOP=3.4.1 YARNDOC_ONLY='deadlock-am|user-limit|unhealthy|healthy/' $(STUCK_LIVE)
 
 stuck-accuracy: ## Stage every cause on Hadoop 2.7, 3.1 and 3.4, from held-out seeds (6 min)
-	YARNDOC_SEED=1000000 YARNDOC_ROUNDS=2 $(STUCK_LIVE)
+	YARNDOC_SEED=2000000 YARNDOC_ROUNDS=2 $(STUCK_LIVE)
 
 stuck-record: ## Record the incidents that the plain tests replay (3 min)
 	YARNDOC_SEED=1000000 YARNDOC_RECORD=1 $(STUCK_LIVE)

@@ -85,8 +85,9 @@ func (p *planner) task(c conf, kind string) Container {
 		options = p.jobSetting(c, keyChildOpts, p.childOptions())
 	}
 	return Container{
-		MemoryMB: taskMemory(number(p.jobSetting(c, "mapreduce."+kind+".memory.mb", "1024"), 1024), heap(options)),
-		VCores:   number(p.jobSetting(c, "mapreduce."+kind+".cpu.vcores", "1"), 1),
+		MemoryMB:    taskMemory(number(p.jobSetting(c, "mapreduce."+kind+".memory.mb", "1024"), 1024), heap(options)),
+		VCores:      number(p.jobSetting(c, "mapreduce."+kind+".cpu.vcores", "1"), 1),
+		JavaOptions: options,
 	}
 }
 

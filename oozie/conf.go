@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/jvm"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
@@ -113,18 +114,7 @@ func joined(lists ...text) text {
 }
 
 // heap returns the last -Xmx of JVM options in MB, or 0.
-func heap(options text) Value[int64] {
-	at := strings.LastIndex(options.Value, "-Xmx")
-	if at < 0 {
-		return as(options, int64(0))
-	}
-	size := options.Value[at+len("-Xmx"):]
-	if end := strings.IndexAny(size, " \t\r\n\"'"); end >= 0 {
-		size = size[:end]
-	}
-	mb, _ := megabytes(size, 1)
-	return as(options, mb)
-}
+func heap(options text) Value[int64] { return as(options, jvm.Parse(options.Value).HeapMB()) }
 
 var units = map[string]int64{"b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 

@@ -90,7 +90,7 @@ func (p *planner) amLauncher(a *job.Action, c conf) Launcher {
 	} else {
 		options = joined(c.or(text{}, "yarn.app.mapreduce.am.admin-command-opts"), p.native(c, "javaopts", ""))
 	}
-	l.AM.HeapMB = heap(options)
+	l.AM.HeapMB, l.AM.JavaOptions = heap(options), options
 	if release.DefaultHeap.In(p.version) && !heapOption.MatchString(options.Value) {
 		l.AM.HeapMB = doubt(as(l.AM.MemoryMB, l.AM.MemoryMB.Value*8/10), options)
 		l.AM.HeapMB.Key, l.AM.HeapMB.How = prefix+"javaopts", strconv.FormatInt(l.AM.MemoryMB.Value, 10)+" × 0.8"
@@ -169,12 +169,12 @@ func (p *planner) mapLauncher(a *job.Action, c conf) Launcher {
 	task := Container{
 		MemoryMB: l.read(p.prefixed(c, keyMapMemory, "1024"), 1024, false),
 		VCores:   l.read(p.prefixed(c, keyMapVCores, "1"), 1, false),
-		HeapMB:   heap(options),
+		HeapMB:   heap(options), JavaOptions: options,
 	}
 	uber := p.uber(a, c)
 	if l.Uber = uber.Value; l.Uber {
 		l.AM.MemoryMB = uberSize(task.MemoryMB, l.AM.MemoryMB, 4096)
-		l.AM.HeapMB = uberSize(task.HeapMB, l.AM.HeapMB, 3584)
+		l.AM.HeapMB, l.AM.JavaOptions = uberSize(task.HeapMB, l.AM.HeapMB, 3584), options
 	}
 	l.AM.MemoryMB = doubt(l.AM.MemoryMB, uber)
 	// The MapReduce AM has the last word, and does not run a map that has more vcores than itself.

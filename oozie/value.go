@@ -54,6 +54,8 @@ type Container struct {
 	VCores   Value[int64]
 	// HeapMB is the JVM's -Xmx, or 0 if there is none. It is given for launchers only.
 	HeapMB Value[int64]
+	// JavaOptions are those of the JVM that runs the action's or the task's own code.
+	JavaOptions Value[string]
 }
 
 // Resource returns the size asked for.

@@ -12,6 +12,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
+	"github.com/yarndoc/yarndoc/internal/memkill"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 )
@@ -32,10 +33,13 @@ type Job struct {
 	// Story is what befell them, and StoryFile the file that shows it, if any.
 	Story     *story.Story
 	StoryFile string
+	// Kills are the containers that NodeManagers killed for memory.
+	Kills []memkill.Kill
 }
 
 // checks tell what befell a job. Their findings come first, in this order.
 var checks = []func(*Job) []finding.Finding{
+	checkKills,
 	checkStory,
 }
 
@@ -50,7 +54,7 @@ func (j *Job) Findings() []finding.Finding {
 
 func checkGaps(j *Job) []finding.Finding {
 	gaps := j.Gaps
-	if j.State == StateUnknown && len(gaps) == 0 {
+	if j.State == StateUnknown && len(gaps) == 0 && j.Engine != engineUnknown {
 		gaps = []string{"the job's end is not in what was read, so its outcome is not known"}
 	}
 	var found []finding.Finding
@@ -64,5 +68,6 @@ func checkGaps(j *Job) []finding.Finding {
 func (j *Job) merge(other *Job) {
 	j.Sources, j.Gaps = append(j.Sources, other.Sources...), append(j.Gaps, other.Gaps...)
 	j.mergeMapReduce(other)
+	j.Kills = memkill.Merge(j.Kills, other.Kills)
 	j.Name, j.User, j.Queue = cmp.Or(j.Name, other.Name), cmp.Or(j.User, other.User), cmp.Or(j.Queue, other.Queue)
 }

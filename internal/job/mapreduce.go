@@ -35,7 +35,7 @@ func readHistory(in *input) ([]*Job, error) {
 }
 
 func fromHistory(h *jhist.Job, source string) *Job {
-	j := &Job{Summary: Summary{Sources: []string{source}}, History: h, Story: story.FromHistory(h)}
+	j := &Job{Summary: Summary{Sources: []string{source}}, History: h, Story: story.FromHistory(h), Kills: killsIn(h)}
 	j.summarise()
 	return j
 }

@@ -162,7 +162,7 @@ func (s Source) Read(ctx context.Context, o Options) (jobs []*Job, err error) {
 			case isZip(in.head()):
 				jobs, err = readZip(ctx, in, o)
 			default:
-				jobs, err = readAMLog(in)
+				jobs, err = readLog(in)
 			}
 			return err
 		})

@@ -43,6 +43,10 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 }
 
 func (s *Summary) print(p *report.Printer) {
+	if s.Engine == engineUnknown {
+		p.Paragraph("%s: only what was said of its containers was read", cmp.Or(s.ID, "An application"))
+		return
+	}
 	head, span := cmp.Or(s.ID, "A job with no id in its log"), story.Span(s.End.Sub(s.Start))
 	if s.Name != "" {
 		head += fmt.Sprintf(" (%s)", s.Name)

@@ -52,15 +52,8 @@ func (m *Model) fairSettings() {
 		}
 		s.set(fairKey(q, "schedulingPolicy"), q.Policy, reported)
 		resources(fairKey(q, "minResources"), q.Fair.Min, q.Fair.Min != cluster.Resource{})
-		most := q.Fair.Max
-		// A maximum is shown cut to the cluster's size, which may grow.
-		if most.MemoryMB >= total.MemoryMB {
-			most.MemoryMB = math.MaxInt32
-		}
-		if most.VCores >= total.VCores {
-			most.VCores = math.MaxInt32
-		}
-		resources(fairKey(q, "maxResources"), most, !total.FitsIn(most))
+		// A maximum is shown cut to the cluster's size.
+		resources(fairKey(q, "maxResources"), q.Fair.Max, !total.FitsIn(q.Fair.Max))
 		limit := float64(math.MaxInt32)
 		if q.MaxRunning != nil {
 			limit = float64(*q.MaxRunning)
@@ -150,6 +143,9 @@ func (m *Model) inferAMShares() error {
 			set(-1, "the lack of an AM limit")
 		case a != nil && used+float64(a.am.MemoryMB) <= now*base && (used > 0 || m.running(a.User) == 0):
 			set(roundest((used-1)/base, (used+float64(a.am.MemoryMB)-1)/base), "the AMs that wait")
+			if m.running(a.User) > 0 {
+				m.ambiguous = append(m.ambiguous, q)
+			}
 			m.assume("this Hadoop shows neither maxAMShare nor users' maxRunningApps, and either may hold %s back; give --conf with fair-scheduler.xml", a.ID)
 		case a == nil && q.AMLimit == nil:
 			set(-1, "the AMs that run")

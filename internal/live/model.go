@@ -36,8 +36,10 @@ type Model struct {
 	// Gaps are what the model had to assume.
 	Gaps []finding.Finding
 
-	settings *settings
-	queues   evidence.QueueIndex
+	// ambiguous has the queues where either of two limits may be the one that binds.
+	ambiguous []*yarnclient.Queue
+	settings  *settings
+	queues    evidence.QueueIndex
 	// apps are in order of id.
 	apps []*app
 	byID map[string]*app
@@ -162,6 +164,9 @@ func (m *Model) load() (err error) {
 
 // Queue finds a queue by the name that an application gives. It may return nil.
 func (m *Model) Queue(name string) *yarnclient.Queue { return m.queues.Find(name) }
+
+// Ambiguous reports whether the evidence leaves open which limit binds in a queue.
+func (m *Model) Ambiguous(queue string) bool { return slices.Contains(m.ambiguous, m.Queue(queue)) }
 
 // Spelling is the name by which this cluster takes a leaf in a command.
 func (m *Model) Spelling(path string) string {

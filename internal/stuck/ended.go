@@ -2,10 +2,10 @@ package stuck
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/memkill"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -75,21 +75,6 @@ func refusalIn(diagnostics string) (refusal, bool) {
 	return refusal{}, false
 }
 
-var (
-	overLimit = regexp.MustCompile(`(?i)beyond (?:the ')?(physical|virtual)'? memory limit`)
-	usage     = regexp.MustCompile(`Current usage: (.*?memory used; .*?memory used)`)
-)
-
-// memoryKill reads a NodeManager's kill out of an application's diagnostics.
 func memoryKill(a *evidence.App) []finding.Finding {
-	m := overLimit.FindStringSubmatch(a.Diagnostics)
-	if m == nil {
-		return nil
-	}
-	kind := strings.ToLower(m[1])
-	f := finding.New(kind+"-memory-kill", finding.Error, finding.Origin{}, "a NodeManager killed a container of %s for using too much %s memory", a.ID, kind)
-	if used := usage.FindStringSubmatch(a.Diagnostics); used != nil {
-		f.Facts = []finding.Fact{{Label: "usage", Value: used[1]}}
-	}
-	return []finding.Finding{f}
+	return memkill.Findings(memkill.Parse(a.Diagnostics), a.Name)
 }

@@ -22,6 +22,8 @@ const (
 	// maxKills is the most that anyone would paste, and maxTargets the most
 	// queues to which a move is tried.
 	maxKills, maxTargets = 25, 6
+	// maxMoves is few, since what several moves do depends on their timing.
+	maxMoves = 3
 	// maxLaunchers bounds the search for a lasting fix, and so does maxLastingNodes.
 	maxLaunchers, maxLastingNodes = 64, 1000
 )
@@ -113,6 +115,11 @@ func (j *judge) cure(c *cause) {
 	var found []finding.Fix
 	// Each kind of remedy gets its part of the budget, and passes on the rest.
 	kinds := []func() []finding.Fix{s.move, s.widen, s.kill}
+	if j.model.Ambiguous(c.blocked.Queue) {
+		// Only an application's end is sure to free both limits.
+		kinds = kinds[2:]
+		c.findings[0].Notes = append(c.findings[0].Notes, "Its user's maxRunningApps would look the same as this AM share; see below.")
+	}
 	for i, kind := range kinds {
 		saved := j.budget - j.budget/(len(kinds)-i)
 		j.budget -= saved
@@ -188,13 +195,14 @@ func (s *search) blameNodes() {
 func (s *search) move() []finding.Fix {
 	from := s.model.Queue(s.target.Queue)
 	// Capacity goes on holding back a moved application that max-parallel-apps held.
-	if from == nil || s.target.Working() || from.Capacity != nil && s.wait.Limit == finding.MaxRunningApps {
+	// A reservation holds its node against every queue.
+	if from == nil || s.target.Working() || from.Capacity != nil && s.wait.Limit == finding.MaxRunningApps || s.Metrics.Reserved.MemoryMB > 0 && s.cycle == nil {
 		return nil
 	}
 	ids := []string{s.target.ID}
 	for i := range s.Apps {
 		a := &s.Apps[i]
-		if l := s.families.Of[a.ID]; s.wholly && l != nil && l.App != a && a != s.target && a.Queue == s.target.Queue && !a.Working() && len(ids) < maxKills {
+		if l := s.families.Of[a.ID]; s.wholly && l != nil && l.App != a && a != s.target && a.Queue == s.target.Queue && !a.Working() && len(ids) < maxMoves {
 			ids = append(ids, a.ID)
 		}
 	}

@@ -3,14 +3,13 @@ package confcheck
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/jvm"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim"
@@ -164,19 +163,6 @@ func (v *review) strandedByCores(g cluster.NodeGroup, taskMB int64) {
 	}
 }
 
-var maxHeap = regexp.MustCompile(`(?:^|\s)-Xmx(\d{1,15})([kKmMgG]?)(?:\s|$)`)
-
-// heapMB reads the last -Xmx of a JVM's options, which is the one that counts.
-func heapMB(options string) (int64, bool) {
-	all := maxHeap.FindAllStringSubmatch(strings.ReplaceAll(options, " ", "  "), -1)
-	if len(all) == 0 {
-		return 0, false
-	}
-	last := all[len(all)-1]
-	n, _ := strconv.ParseInt(last[1], 10, 64)
-	return int64(float64(n) * map[string]float64{"": 1.0 / (1 << 20), "k": 1.0 / 1024, "m": 1, "g": 1024}[strings.ToLower(last[2])]), true
-}
-
 // taskSizes checks the cluster's defaults for MapReduce's three containers.
 func (v *review) taskSizes() {
 	c := v.Cluster
@@ -206,13 +192,17 @@ func (v *review) taskSizes() {
 		if !set {
 			options, _ = c.Get(role.fallback)
 		}
-		heap, ok := heapMB(options.Value)
+		flags := jvm.Parse(options.Value)
+		heap := flags.HeapMB()
 		at := options.Origin
 		if at.File == "" {
 			at = size.Origin
 		}
+		if options.Origin.File != "" {
+			v.found = append(v.found, flags.Check("a "+role.name, at, 0, granted, false)...)
+		}
 		// Without the scheduler's rounding, the container's real size is not known.
-		if !ok || granted == 0 || heap <= granted || v.partial && options.Origin.File == "" || at.File == "" {
+		if granted == 0 || heap <= granted || v.partial && options.Origin.File == "" || at.File == "" {
 			continue
 		}
 		f := v.warn(rules.HeapTooLarge, at, "a %s's heap of %d MB is larger than its container of %d MB", role.name, heap, granted)

@@ -1,0 +1,63 @@
+package memkill
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// role is what a container is for, and so how it is sized.
+type role struct {
+	name    string
+	command *regexp.Regexp
+	// key sizes the container. With overhead, it is added to the heap.
+	key      string
+	overhead bool
+	// asLauncher is its role in an application that is an Oozie 4 launcher.
+	asLauncher *role
+}
+
+var sparkExecutor = role{
+	name: "a Spark executor", command: regexp.MustCompile(`CoarseGrainedExecutorBackend`),
+	key: "spark.executor.memoryOverhead", overhead: true,
+}
+
+var roles = []*role{
+	&sparkExecutor,
+	{name: "an Oozie launcher", command: regexp.MustCompile(`\.LauncherAM\b`), key: "oozie.launcher.memory.mb"},
+	{name: "a MapReduce AM", command: regexp.MustCompile(`\.MRAppMaster\b`), key: "yarn.app.mapreduce.am.resource.mb",
+		asLauncher: &role{name: "an Oozie launcher's AM", key: "oozie.launcher.yarn.app.mapreduce.am.resource.mb"}},
+	{name: "a map", command: regexp.MustCompile(`YarnChild .*_m_\d`), key: "mapreduce.map.memory.mb",
+		asLauncher: &role{name: "an Oozie launcher", key: "oozie.launcher.mapreduce.map.memory.mb"}},
+	{name: "a reducer", command: regexp.MustCompile(`YarnChild .*_r_\d`), key: "mapreduce.reduce.memory.mb"},
+	{name: "a Spark AM", command: regexp.MustCompile(`\.yarn\.ExecutorLauncher\b`), key: "spark.yarn.am.memoryOverhead", overhead: true},
+	{name: "a Spark driver", command: regexp.MustCompile(`spark\.deploy\.yarn\.ApplicationMaster\b`), key: "spark.driver.memoryOverhead", overhead: true},
+	{name: "a Tez AM", command: regexp.MustCompile(`\.DAGAppMaster\b`), key: "tez.am.resource.memory.mb"},
+	{name: "a Tez task", command: regexp.MustCompile(`\.TezChild\b`), key: "hive.tez.container.size"},
+}
+
+var unknownRole = role{name: "a container"}
+
+func roleOf(command string) *role {
+	for _, r := range roles {
+		if r.command.MatchString(command) {
+			return r
+		}
+	}
+	return nil
+}
+
+// ask says how to get a container of a size. The heap is 0 if it is not known.
+func (r *role) ask(mb, now, heap int64) string {
+	switch {
+	case r.key == "":
+		return fmt.Sprintf("Ask for a container of %d MB, and leave the heap as it is", mb)
+	case r.overhead && heap > 0:
+		return fmt.Sprintf("Set %s=%d, which makes a container of %d MB", r.key, mb-heap, mb)
+	case r.overhead:
+		return fmt.Sprintf("Raise %s by %d MB, which makes a container of %d MB", r.key, mb-now, mb)
+	case heap > 0:
+		// Hadoop 3 derives a heap that is not set from the container.
+		return fmt.Sprintf("Set %s=%d, and hold the heap at -Xmx%dm", r.key, mb, heap)
+	}
+	return fmt.Sprintf("Set %s=%d, and leave the heap as it is", r.key, mb)
+}

@@ -1,0 +1,126 @@
+package check
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/jvm"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/oozie"
+)
+
+const maxScript = 1 << 20
+
+var (
+	// mathsLibrary matches the files that bring an OpenMP or BLAS runtime with them.
+	mathsLibrary = regexp.MustCompile(`(?i)^(nd4j-native|mkl(-dnn)?-\d|dnnl-\d|openblas-\d|netlib-native_system|xgboost4j|lightgbmlib|` +
+		`lib(gomp|iomp5|omp|mkl\w*|openblas\w*)[.-]).*(jar|so[.\d]*)$`)
+	javaCPPLibrary = regexp.MustCompile(`(?i)^(javacpp-\d|nd4j-native).*\.jar$`)
+	threadCap      = regexp.MustCompile(`(^|[^D])((OMP|MKL|OPENBLAS|GOTO)_NUM_THREADS|OMP_THREAD_LIMIT)`)
+	mayHoldCap     = regexp.MustCompile(`\.(xml|properties|sh|py|conf)$`)
+)
+
+var _ = register("memory and threads off the heap", func(p *Pass) {
+	for _, v := range p.Views {
+		if v.Plan.App.Workflow == "" {
+			continue
+		}
+		dir := filepath.Dir(v.Plan.App.Workflow)
+		entries, _ := os.ReadDir(filepath.Join(dir, "lib"))
+		var maths []string
+		javaCPP := false
+		for _, e := range entries {
+			if javaCPP = javaCPP || javaCPPLibrary.MatchString(e.Name()); mathsLibrary.MatchString(e.Name()) {
+				maths = append(maths, e.Name())
+			}
+		}
+		var users []*oozie.Action
+		for _, a := range v.Plan.Actions {
+			runsOwnCode := slices.Contains([]string{"java", "map-reduce", "spark"}, a.Type)
+			if p.offHeap(v, a, javaCPP && runsOwnCode); runsOwnCode {
+				users = append(users, a)
+			}
+		}
+		if len(maths) > 0 && len(users) > 0 && !p.capsThreads(dir, v.Plan.App) {
+			p.Report("", p.uncapped(users[0], maths))
+		}
+	}
+})
+
+// offHeap checks the JVMs of an action whose options and sizes are known.
+func (p *Pass) offHeap(v *View, a *oozie.Action, javaCPP bool) {
+	check := func(who string, c oozie.Container, granted func() int64, javaCPP bool) {
+		o := jvm.Parse(c.JavaOptions.Value)
+		if c.JavaOptions.Certainty != oozie.Known || !javaCPP && o.Allowance(0, false) == (jvm.Allowance{Heap: o.HeapMB()}) && len(o.Misplaced()) == 0 {
+			return
+		}
+		limit := int64(0)
+		if c.MemoryMB.Certainty == oozie.Known && p.Model.Sim != nil {
+			limit = granted()
+		}
+		// What the cluster's own files set is reported there.
+		if at := p.placeOf(c.JavaOptions.Origin, a); javaCPP || !p.inClusterFiles(c.JavaOptions.Origin) {
+			for _, f := range o.Check(who, at, c.HeapMB.Value, limit, javaCPP) {
+				p.Report("", f)
+			}
+		}
+	}
+	grant := func(c oozie.Container) func() int64 {
+		return func() int64 {
+			app, _ := v.launcherAlone(a)
+			app.AM.MemoryMB, app.Containers = c.MemoryMB.Value, 0
+			return p.Model.Admit(app).AM.MemoryMB
+		}
+	}
+	containers := launcherContainers(a)
+	own := containers[len(containers)-1]
+	check("a launcher", own, grant(own), javaCPP && a.Type == "java")
+	if a.Child != nil && a.Type == "map-reduce" {
+		check("a map", a.Child.Task, grant(a.Child.Task), javaCPP)
+		if a.Child.Reduces.Value != 0 {
+			check("a reducer", a.Child.Reduce, grant(a.Child.Reduce), javaCPP)
+		}
+	}
+}
+
+// capsThreads errs towards silence: a cap anywhere in the app's folder, its
+// properties or the cluster's settings counts.
+func (p *Pass) capsThreads(dir string, app *oozie.App) bool {
+	paths := []string{app.Properties, app.Coordinator}
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if mayHoldCap.MatchString(e.Name()) {
+			paths = append(paths, filepath.Join(dir, e.Name()))
+		}
+	}
+	for _, f := range p.Cluster.Files() {
+		paths = append(paths, f.Path)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxScript {
+			return false
+		}
+		text, _ := os.ReadFile(path)
+		// Dropping zero bytes reads UTF-16 well enough for this.
+		return threadCap.Match(slices.DeleteFunc(text, func(b byte) bool { return b == 0 }))
+	})
+}
+
+func (p *Pass) uncapped(a *oozie.Action, libraries []string) finding.Finding {
+	f := rules.NativeThreadExplosion.New(a.Origin, "lib/ holds a native maths library, and nothing caps its threads")
+	f.Facts = []finding.Fact{{Label: "library", Value: words.Some(libraries, 3)}}
+	f.Notes = []string{"Each Java thread that calls it gets a team as large as the node has cores, whatever the container was granted."}
+	platform := map[string]jvm.Platform{"spark": jvm.Spark, "map-reduce": jvm.MapReduce, "java": jvm.Oozie5}[a.Type]
+	if platform == jvm.Oozie5 && !p.Cluster.Oozie().AtLeast(5, 0, 0) {
+		platform = jvm.Oozie4
+	}
+	if platform == jvm.Spark {
+		f.Notes = append(f.Notes, "From 3.3.2 Spark caps its executors by itself, but not the driver.")
+	}
+	f.Fixes = []finding.Fix{{Summary: "Cap the teams: " + platform.Spell([]string{"OMP_NUM_THREADS=1"}), Needs: finding.Redeploy}}
+	return f
+}
