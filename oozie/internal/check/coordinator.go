@@ -237,7 +237,8 @@ func (s submitted) controls() {
 	controls := s.root.Child("controls")
 	whole := func(name, value string, ok bool) (int64, bool) {
 		n, err := strconv.ParseInt(value, 10, 32)
-		if ok && value != "" && err != nil {
+		// Only an empty timeout is read as a number.
+		if ok && err != nil && (value != "" || name == "timeout") {
 			s.invalid(textOf(controls.Child(name)), name, value, "it must be a whole number", "")
 		}
 		return n, ok && err == nil

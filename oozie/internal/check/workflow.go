@@ -19,6 +19,10 @@ func (c *checker) workflow() {
 	c.forks(g)
 	c.unreachable(g)
 	c.expression(attrOf(c.root, "name"), context{group: inName, code: "E0803"})
+	if name := c.root.Attribute("name"); name != nil && name.Value == "" {
+		c.reject(rules.InvalidSubmission, "E0803", name.ValueOrigin(), "the workflow's name is empty")
+	}
+	c.launcherNumbers(c.global)
 	c.sla(c.root, context{group: inWorkflowSLA, code: "E0803", whole: true})
 	budget, globalSeen := 100*len(g.nodes)+10_000, false
 	var actions []*source.Element
@@ -38,6 +42,7 @@ func (c *checker) workflow() {
 		}
 		if n.Name == "action" {
 			actions = append(actions, body)
+			c.launcherNumbers(body)
 		}
 		if !n.reached {
 			continue
@@ -60,6 +65,22 @@ func (c *checker) workflow() {
 	c.servers(actions)
 	for _, j := range c.jobs {
 		c.references(j, actions)
+	}
+}
+
+// launcherNumbers checks what the schema allows in <launcher> and Java's parseInt does not.
+func (c *checker) launcherNumbers(owner *source.Element) {
+	for _, name := range [...]string{"memory.mb", "vcores"} {
+		e := owner.Child("launcher").Child(name)
+		if e == nil || c.violates(e) {
+			continue
+		}
+		if _, err := strconv.ParseInt(e.Text, 10, 32); err != nil {
+			f := c.reject(rules.SchemaViolation, "E0803", e.Origin(), "<%s> is %q, but must be a number below 2^31 with no white space around it", name, e.Text)
+			if number := job.Text(e); number != e.Text && e.File.Slice(e.Inner) == e.Text && !strings.Contains(e.Text, "\n") {
+				offer(f, "Write "+number, finding.ReplaceText(e.File.Origin(e.Inner.Start), e.Text, number))
+			}
+		}
 	}
 }
 
