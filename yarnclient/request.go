@@ -23,7 +23,7 @@ const maxReply = 256 << 20
 // allowed lists every path that is ever requested, below a server's root. GET
 // alone is no promise: /scheduler-conf/format wipes the queues.
 var allowed = regexp.MustCompile(`^(` +
-	`/conf` +
+	`/conf|/cluster/appattempt/appattempt_\w+` +
 	`|(/ws)?/v1/cluster/(info|metrics|nodes|scheduler|scheduler/app-activities(/application_\w+)?|apps(/application_\w+(/appattempts)?)?)` +
 	`|(/proxy/application_\w+/ws/v1|/ws/v1/history)/mapreduce/jobs` +
 	`(/job_\w+(/conf|/counters|/jobattempts|/tasks(/task_\w+/attempts)?)?)?` +

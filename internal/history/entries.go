@@ -114,7 +114,8 @@ func adopt(e *scenario.Entry, launcher, child *job, detach bool) {
 	app.Duration = scenario.Duration{}
 	app.Child = &scenario.Child{
 		User: child.user, Queue: child.queue, App: child.app, Detach: detach,
-		After: seconds(child.submit - cmp.Or(launcher.start, launcher.submit)),
+		// The simulator adds the heartbeat in which the launcher registers.
+		After: max(seconds(child.submit-cmp.Or(launcher.start, launcher.submit))-1, 0),
 	}
 	e.App = &app
 	e.Estimated = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.Estimated, child.estimated))))

@@ -17,7 +17,7 @@ import (
 )
 
 // The ResourceManager keeps only the times of a finished application, and its
-// MB-seconds and vcore-seconds. This file makes a shape of those.
+// MB-seconds, vcore-seconds and count of containers. This file makes a shape of those.
 
 func oneCore(mb int64) cluster.Resource { return cluster.Resource{MemoryMB: mb, VCores: 1} }
 
@@ -131,8 +131,11 @@ func (z sizer) shape(j *job, am int64, launcher bool) {
 		j.app.Count, j.app.Size = 1, oneCore(z.nearest(held-float64(am)))
 	default:
 		j.app.Size, j.estimated = oneCore(size), []string{"am", "memory", "containers", "duration"}
-		j.work = (held - float64(am)) * float64(ran) / float64(size)
-		j.cut(float64(ran) / firstWaves)
+		// The AM, too, is on the books for a heartbeat after it ends.
+		j.work = max(float64(j.seen.MemorySeconds-am*int64(ran+1))/float64(size), 1)
+		if j.cut(float64(ran) / firstWaves); j.containers > 0 {
+			j.divide(j.containers)
+		}
 	}
 }
 
@@ -144,7 +147,6 @@ func (j *job) cut(duration float64) {
 // divide shares a job's work among containers, at least as many as it held on
 // average. Each is on the books for a heartbeat longer than it runs.
 func (j *job) divide(count int) {
-	count = min(max(count, int(math.Ceil(j.work/float64(j.ran()))), 1), scenario.MaxContainers)
+	count = min(max(count, int(math.Round(j.work/float64(j.ran()))), 1), scenario.MaxContainers)
 	j.app.Count, j.app.Duration = count, scenario.Fixed(max(int(math.Round(j.work/float64(count)))-1, 1))
 }
-

@@ -33,7 +33,7 @@ func (im *Import) fit(ctx context.Context, s scenario.Scenario) error {
 			return ctx.Err()
 		}
 		for _, a := range o.Result.Apps {
-			if j := im.jobs[a.Entry]; j.work > 0 && a.State == sim.Finished {
+			if j := im.jobs[a.Entry]; j.work > 0 && a.State == sim.Finished && (j.containers == 0 || j.staged(a.Finish-a.Start)) {
 				// Later rounds move less, since each job's change disturbs the others.
 				ratio := math.Pow(float64(j.ran())/float64(max(a.Finish-a.Start, 1)), 1/(1+float64(round)/fitRounds))
 				j.cut(max(j.work/float64(j.app.Count)*ratio, float64(j.ran())/(4*firstWaves)))
@@ -44,6 +44,13 @@ func (im *Import) fit(ctx context.Context, s scenario.Scenario) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// staged reports whether a job whose containers were counted cannot have wanted
+// them all at once: given them so, it ends far sooner than it did.
+func (j *job) staged(played int) bool {
+	const grantSeconds = 5
+	return played <= j.app.Duration.Seconds[0]+grantSeconds && played*3 < j.ran()*2
 }
 
 func replay(ctx context.Context, s *scenario.Scenario) (*simulate.Outcome, error) {

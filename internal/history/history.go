@@ -81,6 +81,8 @@ type job struct {
 	seen *evidence.App
 	// work is the container-seconds of a job whose shape is estimated.
 	work float64
+	// containers is how many it had beside its AM's, or 0 if that is not known.
+	containers int
 }
 
 func (im *Import) note(format string, args ...any) {

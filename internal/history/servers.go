@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,7 +18,7 @@ import (
 const (
 	// page is the most applications to ask a server for at once.
 	page = 5000
-	// readers is how many jobs are asked of JobHistory at a time.
+	// readers is how many jobs are asked about at a time.
 	readers = 4
 )
 
@@ -62,13 +61,53 @@ func (im *Import) AddCluster(ctx context.Context, e *evidence.Evidence, client *
 	for range e.Apps {
 		im.leaveOut("that had not ended")
 	}
-	if client == nil || !client.HasHistory() {
+	if client == nil {
 		return nil
 	}
-	if err := im.AddJobHistory(ctx, client); err != nil {
-		im.note("JobHistory could not be read: %v.", err)
+	if client.HasHistory() {
+		if err := im.AddJobHistory(ctx, client); err != nil {
+			im.note("JobHistory could not be read: %v.", err)
+		}
 	}
+	im.countContainers(ctx, client)
 	return ctx.Err()
+}
+
+// countContainers asks how many containers each job of unknown shape had.
+func (im *Import) countContainers(ctx context.Context, client *yarnclient.Client) {
+	open := slices.DeleteFunc(slices.Clone(im.jobs), func(j *job) bool { return j.app != nil })
+	err := im.askEach(ctx, len(open), func(i int) error {
+		n, err := client.AllocatedContainers(ctx, open[i].id, 1)
+		open[i].containers = max(n-1, 0)
+		return err
+	})
+	if err != nil {
+		im.note("The ResourceManager did not count every application's containers: %v.", err)
+	}
+}
+
+// askEach makes n requests, a few at a time, and returns the first that failed.
+// A server that has stopped answering is not asked the rest.
+func (im *Import) askEach(ctx context.Context, n int, ask func(i int) error) error {
+	const patience = 5
+	errs := make([]error, n)
+	var workers sync.WaitGroup
+	for first := range readers {
+		workers.Go(func() {
+			for i, failures := first, 0; i < n && ctx.Err() == nil && failures < patience; i += readers {
+				if errs[i] = ask(i); errs[i] == nil {
+					failures = 0
+				} else {
+					failures++
+				}
+				if im.Progress != nil && first == 0 {
+					im.Progress(i, n)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(errs...)
 }
 
 func (w Window) millis() (from, to int64) {
@@ -141,24 +180,11 @@ func (im *Import) AddJobHistory(ctx context.Context, client *yarnclient.Client) 
 	if err != nil {
 		return err
 	}
-	jobs, errs := make([]*job, len(listed)), make([]error, len(listed))
-	var workers sync.WaitGroup
-	for first := range readers {
-		workers.Go(func() {
-			// A server that has stopped answering is not asked about every job.
-			for i, failures := first, 0; i < len(listed) && ctx.Err() == nil && failures < 3; i += readers {
-				if jobs[i], errs[i] = readJob(ctx, client, listed[i]); errs[i] == nil || errors.Is(errs[i], yarnclient.ErrNotFound) {
-					failures = 0
-				} else {
-					failures++
-				}
-				if im.Progress != nil && first == 0 {
-					im.Progress(i, len(listed))
-				}
-			}
-		})
-	}
-	workers.Wait()
+	jobs := make([]*job, len(listed))
+	failure := im.askEach(ctx, len(listed), func(i int) (err error) {
+		jobs[i], err = readJob(ctx, client, listed[i])
+		return err
+	})
 	unread := 0
 	for _, j := range jobs {
 		if j == nil {
@@ -170,7 +196,7 @@ func (im *Import) AddJobHistory(ctx context.Context, client *yarnclient.Client) 
 		}
 	}
 	if unread > 0 && ctx.Err() == nil {
-		im.note("JobHistory did not give the tasks of %s: %v.", words.Count(unread, "job"), cmp.Or(errs...))
+		im.note("JobHistory did not give the tasks of %s: %v.", words.Count(unread, "job"), failure)
 	}
 	return ctx.Err()
 }

@@ -27,12 +27,13 @@ func (t Tape) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 var (
+	containerCount   = regexp.MustCompile(`Total Allocated Containers: \d+`)
 	sourceFolder     = regexp.MustCompile(`"resource":"[^"]*/`)
 	schedulerSetting = regexp.MustCompile(`\{"key":"yarn\.(?:resourcemanager\.)?scheduler\.[^/{}]*\}`)
 )
 
 // Recorder is a transport that fills a tape. Of /conf it keeps the scheduler's
-// settings, and none that holds a path.
+// settings, and none that holds a path; of a web page, the line that is read.
 type Recorder struct {
 	mu   sync.Mutex
 	Tape Tape
@@ -50,6 +51,9 @@ func (rec *Recorder) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.URL.Path == "/conf" {
 		body = sourceFolder.ReplaceAllString(body, `"resource":"`)
 		body = `{"properties":[` + strings.Join(schedulerSetting.FindAllString(body, -1), ",") + "]}"
+	}
+	if strings.HasPrefix(r.URL.Path, "/cluster/") {
+		body = containerCount.FindString(body)
 	}
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
