@@ -21,7 +21,7 @@ func Live(e *evidence.Evidence) (*simulate.Live, []finding.Finding, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("the cluster cannot be simulated: %w", err)
 	}
-	byID, v := map[string]*evidence.App{}, live.Variant{Drain: true, Tasks: true}
+	byID, v := map[string]*evidence.App{}, live.Variant{Drain: true, Tasks: true, Refreshed: true}
 	for i := range e.Apps {
 		byID[e.Apps[i].ID], v.Keep = &e.Apps[i], append(v.Keep, e.Apps[i].ID)
 	}

@@ -83,7 +83,11 @@ func (a *Answer) settle(today *cluster.Cluster, set []cluster.Change) {
 // patch is "" if the changes cannot be made in files.
 func patch(today *cluster.Cluster, changes []cluster.Change) string {
 	edits, ok := fixes.Edits(today, changes)
-	if !ok {
+	// A setting may come from a scenario, which is no file of Hadoop's to edit.
+	foreign := func(e finding.Edit) bool {
+		return !slices.ContainsFunc(today.Files(), func(f cluster.File) bool { return f.Path == e.At.File })
+	}
+	if !ok || slices.ContainsFunc(edits, foreign) {
 		return ""
 	}
 	contents, err := edit.Apply(files.NewSet(nil), edits)
