@@ -53,13 +53,13 @@ type rule struct {
 var registry, lastRules []rule
 
 // register adds a rule: var _ = register("what it checks", run).
-func register(name string, run func(*Pass)) bool {
+func register(name string, run func(*Pass)) bool { //nolint:unparam // A declaration needs a result.
 	registry = append(registry, rule{name, run})
 	return true
 }
 
 // registerLast adds a rule that waits for the submission, so that the others need not.
-func registerLast(name string, run func(*Pass)) bool {
+func registerLast(name string, run func(*Pass)) bool { //nolint:unparam // A declaration needs a result.
 	lastRules = append(lastRules, rule{name, run})
 	return true
 }
