@@ -13,7 +13,7 @@ var allocatedContainers = regexp.MustCompile(`Total Allocated Containers: (\d{1,
 
 // AllocatedContainers returns how many containers an attempt of an application
 // has had in all, its AM's included. Only the ResourceManager's web page says,
-// and after a restart it may say 0.
+// and under the Fair Scheduler, or after a restart, it may say 0.
 func (c *Client) AllocatedContainers(ctx context.Context, id string, attempt int) (int, error) {
 	root, err := c.activeRM(ctx)
 	if err != nil {

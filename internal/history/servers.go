@@ -187,11 +187,12 @@ func (im *Import) AddJobHistory(ctx context.Context, client *yarnclient.Client) 
 	})
 	unread := 0
 	for _, j := range jobs {
-		if j == nil {
+		switch {
+		case j == nil:
 			unread++
-		} else if j.app != nil {
+		case j.app != nil:
 			im.add(j)
-		} else if im.byID[j.id[len("job_"):]] == nil {
+		case im.byID[j.id[len("job_"):]] == nil:
 			im.leaveOut(noTasks)
 		}
 	}

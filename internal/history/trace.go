@@ -103,7 +103,7 @@ func (im *Import) addTrace(r *bufio.Reader) error {
 		case t.Tasks != nil:
 			j, err = t.slsJob(n, &budget)
 		case t.JobID != "":
-			j = t.rumenJob.job()
+			j = t.job()
 		case t.Nodes > 0 && t.Nodes <= cluster.MaxNodes:
 			im.found.Nodes = []cluster.NodeGroup{{Count: int(t.Nodes), Size: slsNode}}
 			im.note("The trace gives no size for its nodes, so they have the load simulator's default.")

@@ -93,8 +93,9 @@ func (m Metric) number(v float64) string {
 		return words.Seconds(int(v))
 	case htmlpage.Share:
 		return simulate.Percent(v)
+	default:
+		return format(v)
 	}
-	return format(v)
 }
 
 // text is the metric's value at a point, or a dash.

@@ -25,8 +25,9 @@ func Severity(v sim.Verdict) finding.Severity {
 		return ""
 	case sim.Unfinished:
 		return finding.Warning
+	default:
+		return finding.Error
 	}
-	return finding.Error
 }
 
 // headline is the sentence that follows the verdict.
@@ -43,8 +44,9 @@ func (o *Outcome) headline() string {
 		return fmt.Sprintf("YARN refused %d of %s", states[sim.Failed], all)
 	case sim.Deadlock:
 		return fmt.Sprintf("after %s nothing can change; %d of %s never end", time, states[sim.Accepted]+states[sim.Running], all)
+	default:
+		return fmt.Sprintf("after %s, %d of %s have finished", time, states[sim.Finished], all)
 	}
-	return fmt.Sprintf("after %s, %d of %s have finished", time, states[sim.Finished], all)
 }
 
 func (o *Outcome) printHead(p *report.Printer) {
