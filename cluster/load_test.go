@@ -26,8 +26,8 @@ func prop(key, value string) string {
 	return fmt.Sprintf("<property><name>%s</name><value>%s</value></property>", key, value)
 }
 
-func final(key, value, word string) string {
-	return strings.Replace(prop(key, value), "</property>", "<final>"+word+"</final></property>", 1)
+func final(value, word string) string {
+	return strings.Replace(prop(minimum, value), "</property>", "<final>"+word+"</final></property>", 1)
 }
 
 func conf(body ...string) string {
@@ -86,10 +86,10 @@ func TestValuesAreHadoops(t *testing.T) {
 		{"a default by version", site(), "yarn.scheduler.maximum-allocation-vcores", "32", "4"},
 		{"a default with a reference", site(prop("yarn.resourcemanager.hostname", "rm")), "yarn.resourcemanager.webapp.address", "rm:8088", "rm:8088"},
 		{"the last wins", site(prop(minimum, "1"), prop(minimum, "2")), minimum, "2", "2"},
-		{"final", site(final(minimum, "1", "true"), prop(minimum, "2")), minimum, "1", "1"},
-		{"final is exact", site(final(minimum, "1", "TRUE"), prop(minimum, "2")), minimum, "2", "2"},
+		{"final", site(final("1", "true"), prop(minimum, "2")), minimum, "1", "1"},
+		{"final is exact", site(final("1", "TRUE"), prop(minimum, "2")), minimum, "2", "2"},
 		{"empty keeps the earlier", site(prop(minimum, "1"), prop(minimum, "")), minimum, "1", "1"},
-		{"empty and final locks the default", site(final(minimum, "", "true"), prop(minimum, "2")), minimum, "1024", "1024"},
+		{"empty and final locks the default", site(final("", "true"), prop(minimum, "2")), minimum, "1024", "1024"},
 		{"a blank is a value", site(prop(minimum, " ")), minimum, " ", " "},
 		{"a name is trimmed", site(prop(" "+minimum+"\n", "1")), minimum, "1", "1"},
 		{"first node or all text", site(prop(minimum, "1<![CDATA[2]]>")), minimum, "1", "12"},
@@ -221,7 +221,7 @@ func TestOrderOfPaths(t *testing.T) {
 }
 
 func TestChanges(t *testing.T) {
-	c := load(t, "", write(t, files{"yarn-site.xml": conf(final(minimum, "1", "true"))}))
+	c := load(t, "", write(t, files{"yarn-site.xml": conf(final("1", "true"))}))
 	server := finding.Origin{Source: finding.FromServer, Note: "rm"}
 	next := c.With(cluster.Change{Key: minimum, Value: "2"}, cluster.Change{Key: "fair.root.a.weight", Value: "3", Origin: server})
 	if shown(c, minimum) != "1" || shown(next, minimum) != "2" || shown(next.With(cluster.Change{Key: minimum}), minimum) != "1024" {
@@ -323,7 +323,7 @@ func TestNodes(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add(conf(final(minimum, "${a}", "true"), `<xi:include href="yarn-site.xml"/>`, "{% if a %}"))
+	f.Add(conf(final("${a}", "true"), `<xi:include href="yarn-site.xml"/>`, "{% if a %}"))
 	f.Add("<allocations><queue name='a'> <![CDATA[x]]><weight>{{ w }}</weight></queue></allocations>")
 	f.Add(`[{"type": "yarn-site", "properties": {"yarn.a": [1, {"b.c": null}]}}]`)
 	f.Add(queues + " = a\n#\n")

@@ -9,7 +9,7 @@ import (
 
 // The expected values are those of Configuration's getters.
 func TestGetters(t *testing.T) {
-	for text, want := range map[string]int64{" 010\n": 10, "0x10": 16, "-0X10": -16, "+7": 7, "2147483647": 1<<31 - 1} {
+	for text, want := range map[string]int64{"010": 10, "0x10": 16, "-0X10": -16, "+7": 7, "2147483647": 1<<31 - 1} {
 		if got, err := ParseInt(text, 32); err != nil || got != want {
 			t.Errorf("int %q: %d, %v", text, got, err)
 		}
@@ -28,6 +28,9 @@ func TestGetters(t *testing.T) {
 		if Float.Check(text) == nil {
 			t.Errorf("%q is taken as a float", text)
 		}
+	}
+	if got, _ := ParseInt(" 7\n", 32); got != 7 {
+		t.Errorf("a padded 7 is %d", got)
 	}
 	if got := SplitTrimmed(" a , ,b\nc,"); !slices.Equal(got, []string{"a", "", "b", "c"}) {
 		t.Errorf("%q", got)

@@ -95,15 +95,15 @@ func (v *review) unknownKey(d cluster.Definition) {
 }
 
 // misspelt reports a key with the real one, to which it is renamed if that is safe.
-func (v *review) misspelt(d cluster.Definition, real string, sure bool) *finding.Finding {
+func (v *review) misspelt(d cluster.Definition, meant string, sure bool) *finding.Finding {
 	c := v.Cluster
-	f := v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop does not read %s; did you mean %s?", d.Key, real)
-	s, _ := c.Get(real)
+	f := v.warn(rules.UnknownProperty, d.KeyOrigin, "Hadoop does not read %s; did you mean %s?", d.Key, meant)
+	s, _ := c.Get(meant)
 	switch {
 	case s.Origin.File != "":
 		f.Notes = []string{fmt.Sprintf("That key is set at %s, so this one can go.", s.Origin)}
-	case sure && !d.Unknown && v.mayFix() && v.release.TypeOf(real).Check(d.Raw) == nil:
-		f.Fixes = checked(c, "rename it", activation(c, real), finding.RenameProperty(d.KeyOrigin, d.Key, real), cluster.Change{Key: real, Value: d.Raw})
+	case sure && !d.Unknown && v.mayFix() && v.release.TypeOf(meant).Check(d.Raw) == nil:
+		f.Fixes = checked(c, "rename it", activation(c, meant), finding.RenameProperty(d.KeyOrigin, d.Key, meant), cluster.Change{Key: meant, Value: d.Raw})
 	}
 	return f
 }

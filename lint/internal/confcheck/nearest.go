@@ -15,29 +15,29 @@ func tokens(key string) []string {
 }
 
 // respelt finds the real key that differs only in letter case and separators.
-func respelt(key string, real []string) (string, bool) {
+func respelt(key string, known []string) (string, bool) {
 	letters := strings.Join(tokens(key), "")
-	i := slices.IndexFunc(real, func(r string) bool {
+	i := slices.IndexFunc(known, func(r string) bool {
 		return len(r) >= len(letters) && len(r) <= len(letters)+12 && strings.Join(tokens(r), "") == letters
 	})
 	if i < 0 {
 		return "", false
 	}
-	return real[i], true
+	return known[i], true
 }
 
 // nearest finds the real key that a key was meant to be. It is sure only of a
 // slip of one or two keystrokes that leaves a single candidate. A key with a
 // word of its own is like no real one: that is how vendors' keys look.
-func nearest(key string, real []string) (near string, sure bool) {
+func nearest(key string, known []string) (near string, sure bool) {
 	if len(key) > maxKeyLength {
 		return "", false
 	}
-	if near, ok := respelt(key, real); ok {
+	if near, ok := respelt(key, known); ok {
 		return near, true
 	}
 	least, rivals := 3, 0
-	for _, r := range real {
+	for _, r := range known {
 		if max(len(r)-len(key), len(key)-len(r)) > 2 {
 			continue
 		}
@@ -59,7 +59,7 @@ func nearest(key string, real []string) (near string, sure bool) {
 		return near, rivals == 0
 	}
 	words := tokens(key)
-	for _, r := range real {
+	for _, r := range known {
 		if (near == "" || len(r) < len(near)) && abbreviates(words, tokens(r)) {
 			near = r
 		}
@@ -69,18 +69,18 @@ func nearest(key string, real []string) (near string, sure bool) {
 
 // abbreviates reports whether the words are those of a real key, in any order,
 // some of them cut short or drawn out, and at most one left out.
-func abbreviates(words, real []string) bool {
-	if len(real) < len(words) || len(real) > len(words)+1 {
+func abbreviates(words, known []string) bool {
+	if len(known) < len(words) || len(known) > len(words)+1 {
 		return false
 	}
 	for _, w := range words {
-		i := slices.IndexFunc(real, func(r string) bool {
+		i := slices.IndexFunc(known, func(r string) bool {
 			return r == w || min(len(r), len(w)) >= 3 && (strings.HasPrefix(r, w) || strings.HasPrefix(w, r)) || r == "vcores" && w == "cores" || r == "mb" && w == "gb"
 		})
 		if i < 0 {
 			return false
 		}
-		real = slices.Delete(real, i, i+1)
+		known = slices.Delete(known, i, i+1)
 	}
 	return true
 }

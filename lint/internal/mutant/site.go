@@ -133,7 +133,7 @@ var siteMutations = []mutation{
 			"<property><name>%s</name><value><![CDATA[%s]]></value></property>",
 			"<property><name>%s</name><value><!-- set by ops -->%s</value></property>",
 			"<property><name>%s</name><vaule>%s</vaule></property>",
-			"<proprety><name>%s</name><value>%s</value></proprety>",
+			"<proprety><name>%s</name><value>%s</value></proprety>", //nolint:misspell // The slip is the point.
 			"<configuration>"+plainForm+"</configuration>",
 			"<group>"+plainForm+"</group>",
 			"<property><name>%s</name><value>7</value><value>%s</value></property>",
