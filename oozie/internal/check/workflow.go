@@ -72,7 +72,7 @@ func (c *checker) workflow() {
 func (c *checker) launcherNumbers(owner *source.Element) {
 	for _, name := range [...]string{"memory.mb", "vcores"} {
 		e := owner.Child("launcher").Child(name)
-		if e == nil || c.violates(e) {
+		if e == nil || c.violates(e) || !release.LauncherIsAM.In(c.version) {
 			continue
 		}
 		if _, err := strconv.ParseInt(e.Text, 10, 32); err != nil {
