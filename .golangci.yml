@@ -5,6 +5,9 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    staticcheck:
+      # Naming an embedded field often says which of two meanings is wanted.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -103,10 +103,8 @@ func newRetrier(transport http.RoundTripper) *retryablehttp.Client {
 
 func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {
 	var certificate *tls.CertificateVerificationError
-	if ctx.Err() != nil || errors.As(err, &permanent{}) || errors.As(err, &certificate) {
-		return false, nil
-	}
-	return err != nil || resp.StatusCode >= http.StatusInternalServerError, nil
+	hopeless := ctx.Err() != nil || errors.As(err, &permanent{}) || errors.As(err, &certificate)
+	return !hopeless && (err != nil || resp.StatusCode >= http.StatusInternalServerError), nil
 }
 
 // send returns any reply that the server gives, whatever its status.

@@ -138,7 +138,7 @@ func (j *judge) cure(c *cause) {
 	if len(found) == 0 && c.verdict == Stuck {
 		found = append(found, s.giveUp())
 	}
-	c.findings[0].Fixes = append(found, s.lasting()...)
+	c.findings[0].Fixes = slices.Concat(found, s.lasting())
 	s.blameNodes()
 }
 

@@ -98,7 +98,7 @@ func (c *Capture) estimate(groups []Group) []Group {
 	}
 	if c.Unlisted {
 		left = 1 << 30
-	} else if left*2 < len(c.Threads) {
+	} else if left*2 <= len(c.Threads) {
 		return groups
 	}
 	found := false
