@@ -217,7 +217,7 @@ func (c *Comparison) page() *htmlpage.Page {
 	const chartedQueues, tabledShifts = 40, 250
 	page := &htmlpage.Page{Title: c.title}
 	for _, pt := range c.Points {
-		page.Add(htmlpage.Verdict{Severity: simulate.Severity(pt.Verdict), Word: pt.Name, Text: fmt.Sprintf("%s: %s", pt.Changes, pt.Verdict)})
+		page.Add(htmlpage.Verdict{Severity: simulate.Severity(pt.Verdict), Word: pt.Name, Text: strings.TrimPrefix(fmt.Sprintf("%s: %s", pt.Changes, pt.Verdict), "today: ")})
 	}
 	queues := queuesOf(c.Points)
 	header, rows := table(c.Points, queues, false)

@@ -114,7 +114,7 @@ func TestPagesInChromium(t *testing.T) {
 }
 
 // busyDay is made up: 5,000 applications of about 100 containers in a day, in
-// three queues. It keeps 200 nodes about 60% busy.
+// three queues.
 func busyDay(conf string) *simulate.Study {
 	rng := rand.New(rand.NewPCG(1, 1))
 	s := &scenario.Scenario{Conf: []string{"testdata/" + conf}, Nodes: []cluster.NodeGroup{must(cluster.ParseNodes("200x32g:16"))}}
