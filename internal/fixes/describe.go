@@ -68,6 +68,14 @@ func fileOf(c *cluster.Cluster, key string) (path string, found bool) {
 			return f.Path, true
 		}
 	}
+	// A cluster read from its servers has no files, but its values may name one.
+	if kind == cluster.CapacityFile {
+		for _, other := range c.Keys(capacityPrefix) {
+			if s, _ := c.Get(other); s.Origin.File != "" {
+				return s.Origin.File, false
+			}
+		}
+	}
 	return string(kind) + ".xml", false
 }
 
