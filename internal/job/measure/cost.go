@@ -24,6 +24,10 @@ type Cost struct {
 type Finding struct {
 	finding.Finding
 	Cost Cost
+	// Keep makes it advice, where a cost too small to mention would drop it.
+	Keep bool
+	// Follows is the rule of its cause, which it is ranked after whatever it costs.
+	Follows string
 }
 
 // Free gives findings that have no cost.
@@ -45,7 +49,7 @@ func (t Thresholds) Grade(found []Finding, runSeconds float64) []Finding {
 			share, seconds := t.common(f.Rule, shareName), t.common(f.Rule, secondsName)
 			f.Cost.Share = min(f.Cost.Share, 1)
 			lost := f.Cost.Share * runSeconds
-			if f.Cost.Share < share/3 || lost < seconds/3 {
+			if !f.Keep && (f.Cost.Share < share/2 || lost < seconds/2) {
 				continue
 			}
 			if f.Cost.Share < share || lost < seconds || runSeconds < t.common(f.Rule, runName) {
@@ -64,6 +68,12 @@ func (t Thresholds) Grade(found []Finding, runSeconds float64) []Finding {
 		}
 		return 1
 	})
+	for i := len(kept) - 1; i >= 0; i-- {
+		f := kept[i]
+		if cause := slices.IndexFunc(kept, func(c Finding) bool { return c.Rule == f.Follows && c.Severity == f.Severity }); cause > i {
+			kept = slices.Insert(slices.Delete(kept, i, i+1), cause, f)
+		}
+	}
 	return kept
 }
 

@@ -27,7 +27,7 @@ const (
 
 // Common are the thresholds of every rule with a cost.
 var Common = []Threshold{
-	{Name: shareName, Default: 0.15, Meaning: "the part of the run that a fault must cost to be a warning"},
+	{Name: shareName, Default: 0.1, Meaning: "the part of the run that a fault must cost to be a warning"},
 	{Name: secondsName, Default: 5, Meaning: "that part as a time, at the least"},
 	{Name: runName, Default: 20, Meaning: "the shortest run that can have a warning"},
 }

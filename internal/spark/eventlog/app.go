@@ -25,8 +25,7 @@ func (m Millis) Time() time.Time {
 	return time.UnixMilli(int64(m)).UTC()
 }
 
-// App is one attempt of an application. Its text is as the log has it, secrets
-// included, but for Properties.
+// App is one attempt of an application. Secrets are masked in all its text.
 type App struct {
 	ID, Attempt, Name, User string
 	// Version is Spark's, such as "3.3.0-amzn-0".
@@ -37,10 +36,9 @@ type App struct {
 	Started, Ended bool
 	// ExitCode is the driver's, which Spark records from 4.0.
 	ExitCode *int
-	// Properties are the settings that were given; defaults are not among
-	// them. The values of those with secret names are dropped.
+	// Properties are the settings that were given; defaults are not among them.
 	Properties map[string]string
-	// Hadoop holds the yarn.* and dfs.blocksize settings of the driver (Spark 3).
+	// Hadoop holds the driver's copy of the settings of YARN's scheduler (Spark 3).
 	Hadoop map[string]string
 
 	// Executors are in order of appearance, and include the driver.

@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,18 +62,12 @@ func (r *Reader) appEnd(v *value) {
 	}
 }
 
-var secretName = regexp.MustCompile(`(?i)secret|passw|pwd|token|credential|(access|account|private|api)[._-]?key`)
-
 func (r *Reader) environment(v *value) {
 	v.GetObject("Spark Properties").Visit(func(key []byte, v *value) {
-		if secretName.Match(key) {
-			r.app.Properties[string(key)] = "***"
-		} else {
-			r.app.Properties[string(key)] = string(v.GetStringBytes())
-		}
+		r.app.Properties[string(key)] = string(v.GetStringBytes())
 	})
 	v.GetObject("Hadoop Properties").Visit(func(key []byte, v *value) {
-		if k := string(key); (strings.HasPrefix(k, "yarn.") || k == "dfs.blocksize") && !secretName.MatchString(k) {
+		if k := string(key); strings.HasPrefix(k, "yarn.scheduler.") || k == "yarn.resourcemanager.scheduler.class" {
 			r.app.Hadoop[k] = string(v.GetStringBytes())
 		}
 	})

@@ -238,6 +238,7 @@ func (r *Reader) App() (*App, error) {
 	}
 	a.End = max(a.End, a.Start)
 	a.ID, a.Name = cmp.Or(a.ID, a.Properties["spark.app.id"]), cmp.Or(a.Name, a.Properties["spark.app.name"])
+	a.mask()
 	for _, id := range slices.Sorted(maps.Keys(r.running)) {
 		s := r.running[id]
 		a.Running = append(a.Running, Task{

@@ -1,0 +1,139 @@
+// Package failure sorts the messages with which Spark's and MapReduce's tasks
+// and jobs fail into classes, each with its advice.
+package failure
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Class is a kind of failure.
+type Class struct {
+	// Name is lower-case words with hyphens.
+	Name string
+	// What is a clause: "a JVM ran out of memory".
+	What string
+	// Advice holds for any engine.
+	Advice string
+	// Echo is true if it is more often the result of another failure than a cause.
+	Echo bool
+
+	pattern *regexp.Regexp
+}
+
+// The names of the classes that callers treat apart.
+const (
+	OutOfMemory     = "out-of-memory"
+	DirectMemory    = "direct-memory"
+	MemoryKill      = "memory-kill"
+	KryoBuffer      = "kryo-buffer"
+	RPCSize         = "rpc-size"
+	ResultSize      = "result-size"
+	BroadcastSize   = "broadcast-too-large"
+	BroadcastWait   = "broadcast-timeout"
+	FetchFailed     = "fetch-failed"
+	Heartbeat       = "lost-heartbeat"
+	Exit137         = "exit-137"
+	PythonWorker    = "python-worker-crashed"
+	Preempted       = "preempted"
+	ExecutorLost    = "executor-lost"
+	Killed          = "killed"
+	ApplicationCode = "exception"
+	Unknown         = "unknown"
+)
+
+func class(name, pattern, what, advice string) Class {
+	return Class{Name: name, What: what, Advice: advice, pattern: regexp.MustCompile(pattern)}
+}
+
+func echo(name, pattern, what, advice string) Class {
+	c := class(name, pattern, what, advice)
+	c.Echo = true
+	return c
+}
+
+// classes are tried in order, as a message often quotes several. The patterns
+// are for a message in lower case.
+var classes = []Class{
+	class(MemoryKill, `beyond (the )?'?(physical|virtual)'? memory limit|killed by yarn for exceeding|exit ?(status|code):? -10[34]\b|oomkilled`,
+		"a container was killed for passing its memory limit", "Leave more room in the container above the heap"),
+	class(KryoBuffer, `kryo serialization failed: buffer overflow|kryoexception: buffer overflow|kryo_buffer_overflow`,
+		"an object did not fit Kryo's buffer", "Raise the buffer's limit, or make the records smaller"),
+	class(RPCSize, `spark\.rpc\.message\.maxsize|spark\.akka\.framesize`,
+		"a message was larger than Spark's RPC allows", "Broadcast large values or read them from files, and keep them out of closures and parallelize"),
+	class(ResultSize, `spark\.driver\.maxresultsize`,
+		"the results sent to the driver passed their limit", "Write the result to storage in place of collecting it"),
+	class(BroadcastSize, `not enough memory to build and broadcast|cannot broadcast the table`,
+		"a table was too large to broadcast", "Join it without a broadcast"),
+	class(BroadcastWait, `could not execute broadcast in|spark\.sql\.broadcasttimeout`,
+		"a broadcast took too long", "Allow it more time, or join without a broadcast"),
+	class("native-threads", `unable to create (new )?native thread|pthread_create failed`,
+		"the process could start no more threads", "Find who owns the threads with `yarndoc threads PID`"),
+	class(DirectMemory, `direct buffer memory|outofdirectmemoryerror|outofmemoryerror: (metaspace|permgen)`,
+		"a JVM ran out of memory outside its heap", "Raise the JVM's limit on that memory, and the container with it"),
+	class(OutOfMemory, `outofmemoryerror|java heap space|gc overhead limit|unable to acquire \d+ bytes|\bmemoryerror\b|(status|code):? 52\b`,
+		"a process ran out of memory", "Give it a larger heap, or each task less data"),
+	class("disk-full", `no space left on device|could not find any valid local directory|exit ?(status|code):? -101\b|local-dirs are bad`,
+		"a local disk was full or bad", "Free or add space in yarn.nodemanager.local-dirs, or shuffle and spill less"),
+	class("quota-exceeded", `quotaexceededexception|quota .{0,200}is exceeded`,
+		"an HDFS quota was used up", "Delete files or raise the quota; `hdfs dfs -count -q` shows it"),
+	class("missing-block", `blockmissingexception|could not obtain block|cannot obtain block length`,
+		"HDFS could not serve a block", "Run `hdfs fsck` on the file, and check the DataNodes that hold it"),
+	class("clock-skew", `clock skew too great|this token is expired\. current time is|requesttimetooskewed`,
+		"the hosts' clocks disagree", "Bring the hosts' clocks into step"),
+	class("authentication", `gssexception|no valid credentials|invalidtoken|can't be found in cache|cannot authenticate via`,
+		"a Kerberos ticket or a token was missing or had expired", "Submit with a keytab, so that tokens are renewed"),
+	class("permission-denied", `permission denied|accesscontrolexception|accessdenied|permissionerror`,
+		"access was denied", "Give the job's user access to the path that the message names"),
+	class("output-exists", `filealreadyexistsexception|path_already_exists|(path|directory) \S+ already exists`,
+		"the output was already there", "Remove the output first, or write in overwrite mode"),
+	echo(FetchFailed, `fetchfailed|fetch.failure|missing an output location|shuffleerror|max_failed_unique_fetches`,
+		"shuffle output could not be fetched", "Look at the host that held it: its executor or NodeManager died, paused or was overloaded"),
+	class("native-library", `unsatisfiedlinkerror|native .{0,40}library not available|cannot open shared object|native-\w+ library`,
+		"a native library could not be loaded", "Install the library on every node, or ship it and put it on the library path"),
+	class("missing-class", `classnotfoundexception|noclassdeffounderror|nosuch(method|field)error|unsupportedclassversion|invalidclassexception|modulenotfounderror|importerror`,
+		"a class or module was missing, or of another version", "Ship it with the job, at the version that the job was built against"),
+	class("missing-file", `filenotfound|no such file or directory|(file|path) does not exist|path_not_found|file_not_exist|invalidinputexception`,
+		"a file was missing", "Check the path, and that no other job rewrites the input while this one reads it"),
+	class("not-serializable", `notserializableexception|not serializable|picklingerror`,
+		"a task held an object that cannot be serialised", "Make the object inside the task, or keep it out of the closure"),
+	class(Preempted, `preempted|exit ?(status|code):? -102\b`,
+		"the scheduler took containers back for another queue", "Run within the queue's guaranteed share, or in a queue that is not preempted"),
+	class("node-lost", `\*lost\* node|unusable node|exit ?(status|code):? -100\b|worker lost|decommission`,
+		"a node went out of service", "See the node's health report in the ResourceManager"),
+	class("task-timeout", `timed out after \d+ secs|failed to report status`,
+		"a task reported no progress for too long", "Report progress from long steps, or raise mapreduce.task.timeout"),
+	class(Heartbeat, `heartbeat timed out|no recent heartbeats`,
+		"an executor stopped answering", "Look for long GC pauses in it, or an overloaded host"),
+	class(Exit137, `(status|code):? (is )?137\b`,
+		"a process was ended by SIGKILL", "Look in the node's kernel log for the out-of-memory killer; the exit code alone does not say who sent it"),
+	class("jvm-crash", `(status|code):? (is )?13[49]\b|sigsegv`,
+		"a process crashed", "Read the hs_err file and the stderr in the container's logs"),
+	class(PythonWorker, `python worker exited unexpectedly|python worker failed to connect`,
+		"a Python worker died", "Read the executor's stderr; the usual causes are a lack of memory and a crash in a native module"),
+	class(Killed, `killed by user|application killed|kill job .{0,80}received|job \d+ cancelled|sparkcontext was shut down`,
+		"it was cancelled or killed", "Ask whoever ended it, or see the driver's log for why it stopped"),
+	echo(ExecutorLost, `executorlostfailure|^resubmitted|remote rpc client disassociated|container marked as failed|container from a bad node|exited with (a non-zero exit )?code|slave lost|process lost`,
+		"an executor or container was lost", "Read the end of its stderr, in `yarn logs`"),
+	class("connection-failed", `connectexception|connection (refused|reset|timed out)|unknownhostexception|sockettimeoutexception|noroutetohost`,
+		"a service could not be reached", "Check the service that the message names, from the node where the task ran"),
+	class(ApplicationCode, `exception|error`,
+		"the job's code threw an exception", "Fix the code, or the record that it failed on; a retry meets the same record"),
+}
+
+// maxMessage bounds the text that is searched.
+const maxMessage = 16 << 10
+
+// Classify never fails: what it does not know is of the class Unknown.
+func Classify(message string) Class {
+	message = strings.ToLower(message[:min(len(message), maxMessage)])
+	for _, c := range classes {
+		if c.pattern.MatchString(message) {
+			return c
+		}
+	}
+	return Class{Name: Unknown, What: "the cause is not one that yarndoc knows", Advice: "Read the driver's or the AM's log, in `yarn logs`", Echo: true}
+}
+
+// Classes lists every class but Unknown.
+func Classes() []Class { return classes }

@@ -1,0 +1,100 @@
+package sparkconf
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/rules"
+)
+
+// removal is a key, or a prefix that ends in a dot, that Spark stopped reading.
+type removal struct {
+	key     string
+	since   Version
+	instead string
+	// legacy keys are read until 3.0 under spark.memory.useLegacyMode.
+	legacy bool
+}
+
+// The first that matches counts.
+var removals = []removal{
+	{"spark.shuffle.memoryFraction", Version{1, 6}, MemoryFraction, true},
+	{"spark.shuffle.safetyFraction", Version{1, 6}, MemoryFraction, true},
+	{"spark.storage.memoryFraction", Version{1, 6}, "spark.memory.storageFraction", true},
+	{"spark.storage.safetyFraction", Version{1, 6}, "spark.memory.storageFraction", true},
+	{"spark.storage.unrollFraction", Version{1, 6}, "", true},
+	{key: "spark.memory.useLegacyMode", since: Version{3, 0}},
+	{key: "spark.shuffle.consolidateFiles", since: Version{1, 6}},
+	{key: "spark.shuffle.spill", since: Version{1, 6}},
+	{key: "spark.shuffle.blockTransferService", since: Version{1, 6}},
+	{key: "spark.sql.tungsten.enabled", since: Version{1, 6}},
+	// Releases after Akka's removal still took this one as an older name.
+	{key: "spark.akka.frameSize", since: Version{3, 5}, instead: RPCMax},
+	{key: "spark.akka.num.retries", since: Version{3, 5}},
+	{key: "spark.akka.retry.wait", since: Version{3, 5}},
+	{key: "spark.akka.askTimeout", since: Version{3, 5}, instead: "spark.rpc.askTimeout"},
+	{key: "spark.akka.lookupTimeout", since: Version{3, 5}, instead: "spark.rpc.lookupTimeout"},
+	{key: "spark.akka.timeout", since: Version{2, 0}, instead: "spark.network.timeout"},
+	{key: "spark.akka.", since: Version{2, 0}},
+	{key: "spark.tachyonStore.", since: Version{2, 0}},
+	{key: "spark.broadcast.factory", since: Version{2, 0}},
+	{key: "spark.closure.serializer", since: Version{2, 0}},
+	{key: "spark.yarn.services", since: Version{3, 0}},
+}
+
+// skeleton is a key without what people get wrong: case, plurals and separators.
+func skeleton(key string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("s._-", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(key))
+}
+
+// meant takes a skeleton to the key that has it.
+var meant = func() map[string]string {
+	m := map[string]string{skeleton("spark.num.executors"): Instances}
+	for _, key := range slices.AppendSeq([]string{
+		ExecutorOverhead, "spark.driver.memoryOverhead", Instances, Dynamic, MaxExecutors, ShuffleService,
+		"spark.default.parallelism", "spark.yarn.queue",
+	}, maps.Keys(defaults)) {
+		m[skeleton(key)] = key
+	}
+	return m
+}()
+
+func dead(s Settings, c Context) (found []finding.Finding) {
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		if right := meant[skeleton(key)]; right != "" && right != key {
+			f := rules.DeadSparkSetting.New(s[key].Origin, "Spark has no setting %s", key)
+			f.Fixes = []finding.Fix{{Summary: "Rename it to " + right}}
+			found = append(found, f)
+		}
+		at := slices.IndexFunc(removals, func(r removal) bool {
+			return key == r.key || strings.HasSuffix(r.key, ".") && strings.HasPrefix(key, r.key)
+		})
+		if at < 0 {
+			continue
+		}
+		r := removals[at]
+		if r.legacy && s.True("spark.memory.useLegacyMode") {
+			r.since = Version{3, 0}
+		}
+		if !c.Version.AtLeast(r.since.Major, r.since.Minor) {
+			continue
+		}
+		f := rules.DeadSparkSetting.New(s[key].Origin, "%s does nothing in Spark %d.%d and later", key, r.since.Major, r.since.Minor)
+		if f.Fixes = []finding.Fix{{Summary: "Remove it"}}; r.instead != "" {
+			f.Fixes[0].Summary += "; " + r.instead + " has taken its place"
+		}
+		// With no version, only what has long been gone is more than advice.
+		if c.Version == (Version{}) && r.since.Major >= 3 {
+			f.Severity = finding.Info
+		}
+		found = append(found, f)
+	}
+	return found
+}

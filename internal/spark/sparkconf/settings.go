@@ -1,0 +1,226 @@
+// Package sparkconf reads Spark's settings as Spark does, and judges them. It
+// is the same for those of an event log, a spark-defaults.conf or an action.
+package sparkconf
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+)
+
+// Value is a setting's text and where it is set.
+type Value struct {
+	Text   string
+	Origin finding.Origin
+	// Unknown is true if the text holds a variable that has no value here.
+	Unknown bool
+}
+
+// Settings are those that were given, by key.
+type Settings map[string]Value
+
+// Plain gives settings that have no place.
+func Plain(properties map[string]string) Settings {
+	s := make(Settings, len(properties))
+	for key, text := range properties {
+		s[key] = Value{Text: text}
+	}
+	return s
+}
+
+// The keys that several checks read.
+const (
+	ExecutorMemory   = "spark.executor.memory"
+	ExecutorOverhead = "spark.executor.memoryOverhead"
+	ExecutorCores    = "spark.executor.cores"
+	Instances        = "spark.executor.instances"
+	DriverMemory     = "spark.driver.memory"
+	TaskCPUs         = "spark.task.cpus"
+	Dynamic          = "spark.dynamicAllocation.enabled"
+	MinExecutors     = "spark.dynamicAllocation.minExecutors"
+	MaxExecutors     = "spark.dynamicAllocation.maxExecutors"
+	ShuffleService   = "spark.shuffle.service.enabled"
+	ShuffleTracking  = "spark.dynamicAllocation.shuffleTracking.enabled"
+	MemoryFraction   = "spark.memory.fraction"
+	KryoMax          = "spark.kryoserializer.buffer.max"
+	RPCMax           = "spark.rpc.message.maxSize"
+	MaxResult        = "spark.driver.maxResultSize"
+)
+
+// defaults are those of Spark 3.5 on YARN.
+var defaults = map[string]string{
+	ExecutorMemory: "1g", ExecutorCores: "1", DriverMemory: "1g", TaskCPUs: "1", MinExecutors: "0",
+	MemoryFraction: "0.6", KryoMax: "64m", RPCMax: "128", MaxResult: "1g",
+	"spark.driver.cores": "1", "spark.yarn.am.memory": "512m", "spark.yarn.am.cores": "1",
+	"spark.shuffle.file.buffer": "32k", "spark.reducer.maxSizeInFlight": "48m", "spark.shuffle.compress": "true",
+	"spark.shuffle.io.maxRetries": "3", "spark.shuffle.io.retryWait": "5s", "spark.shuffle.sort.bypassMergeThreshold": "200",
+	"spark.sql.shuffle.partitions": "200", "spark.sql.files.maxPartitionBytes": "128m",
+	"spark.sql.broadcastTimeout": "300", "spark.sql.autoBroadcastJoinThreshold": "10m",
+	"spark.network.timeout": "120s", "spark.task.maxFailures": "4", "spark.speculation": "false",
+	"spark.speculation.multiplier": "1.5", "spark.dynamicAllocation.executorIdleTimeout": "60s",
+}
+
+// older are the names that Spark falls back on.
+var older = map[string]string{
+	ExecutorOverhead: "spark.yarn.executor.memoryOverhead", "spark.driver.memoryOverhead": "spark.yarn.driver.memoryOverhead",
+	KryoMax: "spark.kryoserializer.buffer.max.mb",
+}
+
+// Given finds a key under its present or its older name.
+func (s Settings) Given(key string) (Value, bool) {
+	v, ok := s[key]
+	if old := older[key]; !ok && old != "" {
+		v, ok = s[old]
+	}
+	v.Text = strings.TrimSpace(v.Text)
+	v.Unknown = v.Unknown || strings.Contains(v.Text, "${") || strings.Contains(v.Text, "{{") || strings.Contains(v.Text, "<%") ||
+		strings.HasPrefix(v.Text, "***")
+	return v, ok
+}
+
+// Get falls back on Spark's default, where this package knows it.
+func (s Settings) Get(key string) Value {
+	if v, ok := s.Given(key); ok {
+		return v
+	}
+	return Value{Text: defaults[key], Origin: finding.Origin{Source: finding.FromDefault, Note: "Spark default"}}
+}
+
+// Fact shows the value in force.
+func (s Settings) Fact(key string) finding.Fact {
+	v := s.Get(key)
+	if v.Text == "" {
+		return finding.Fact{Label: key, Value: "not set"}
+	}
+	return finding.Fact{Label: key, Value: v.Text, Origin: v.Origin}
+}
+
+// True reports whether a switch is on.
+func (s Settings) True(key string) bool { return strings.EqualFold(s.Get(key).Text, "true") }
+
+// Int reads a count.
+func (s Settings) Int(key string) (int64, bool) {
+	n, err := strconv.ParseInt(s.Get(key).Text, 10, 32)
+	return n, err == nil && !s.Get(key).Unknown
+}
+
+// Float reads a fraction or a factor.
+func (s Settings) Float(key string) (float64, bool) {
+	x, err := strconv.ParseFloat(s.Get(key).Text, 64)
+	return x, err == nil && math.Abs(x) < 1e6 && !s.Get(key).Unknown
+}
+
+var size = regexp.MustCompile(`^(\d{1,18})(?:([kmgtp])b?|(b))?$`)
+
+// Bytes reads a size, in which a bare number counts so many bytes.
+func (s Settings) Bytes(key string, bare int64) (int64, bool) {
+	m := size.FindStringSubmatch(strings.ToLower(s.Get(key).Text))
+	if m == nil || s.Get(key).Unknown {
+		return 0, false
+	}
+	n, _ := strconv.ParseInt(m[1], 10, 64)
+	if unit := m[2] + m[3]; unit != "" {
+		bare = 1 << (10 * strings.Index("bkmgtp", unit))
+	}
+	return n * bare, n <= 1<<60/bare
+}
+
+// MB reads a size, in which a bare number is MB.
+func (s Settings) MB(key string) (int64, bool) {
+	n, ok := s.Bytes(key, 1<<20)
+	return n >> 20, ok
+}
+
+// Size writes MB as Spark takes them.
+func Size(mb int64) string {
+	if mb%1024 == 0 {
+		return strconv.FormatInt(mb/1024, 10) + "g"
+	}
+	return strconv.FormatInt(mb, 10) + "m"
+}
+
+// Local reports whether tasks run in the driver.
+func (s Settings) Local() bool {
+	master := s.Get("spark.master").Text
+	return master == "local" || strings.HasPrefix(master, "local[")
+}
+
+// OnYARN reports whether the master is known to be YARN.
+func (s Settings) OnYARN() bool { return strings.HasPrefix(s.Get("spark.master").Text, "yarn") }
+
+// ClusterMode reports whether the driver runs in the cluster.
+func (s Settings) ClusterMode() bool {
+	return s.Get("spark.submit.deployMode").Text == "cluster" || s.Get("spark.master").Text == "yarn-cluster"
+}
+
+// Container is what Spark asks YARN for.
+type Container struct {
+	// OtherMB is off-heap and Python memory, where they are set.
+	HeapMB, OverheadMB, OtherMB, Cores int64
+}
+
+// MB is the size asked for.
+func (c Container) MB() int64 { return c.HeapMB + c.OverheadMB + c.OtherMB }
+
+// The prefixes of the keys that size a container.
+const (
+	Executor = "spark.executor"
+	Driver   = "spark.driver"
+	// ClientAM is the AM when the driver runs outside the cluster.
+	ClientAM = "spark.yarn.am"
+)
+
+// Container sizes an Executor, the Driver or the ClientAM. It is false if a
+// value is not known or not valid.
+func (s Settings) Container(role string, v Version) (Container, bool) {
+	heap, ok := s.MB(role + ".memory")
+	c := Container{HeapMB: heap}
+	cores, known := s.Int(role + ".cores")
+	c.Cores, ok = cores, ok && known
+	c.OverheadMB, known = s.overhead(role, heap)
+	ok = ok && known
+	if role != Executor {
+		return c, ok
+	}
+	if _, given := s.Given("spark.executor.pyspark.memory"); given && s.True("spark.yarn.isPython") {
+		c.OtherMB, known = s.MB("spark.executor.pyspark.memory")
+		ok = ok && known
+	}
+	if s.True("spark.memory.offHeap.enabled") && v.AtLeast(3, 0) {
+		offHeap, known := s.Bytes("spark.memory.offHeap.size", 1)
+		c.OtherMB, ok = c.OtherMB+offHeap>>20, ok && known
+	}
+	return c, ok
+}
+
+func (s Settings) overhead(role string, heapMB int64) (int64, bool) {
+	if _, given := s.Given(role + ".memoryOverhead"); given {
+		return s.MB(role + ".memoryOverhead")
+	}
+	factor, _ := s.Float(role + ".memoryOverheadFactor")
+	least, _ := s.MB(role + ".minMemoryOverhead")
+	return max(int64(float64(heapMB)*cmp.Or(factor, 0.1)), cmp.Or(least, 384)), !s.Get(role + ".memoryOverheadFactor").Unknown
+}
+
+// Version is a release of Spark. The zero value is not known, and is taken for the newest.
+type Version struct{ Major, Minor int }
+
+var release = regexp.MustCompile(`^(\d{1,2})\.(\d{1,2})`)
+
+// ParseVersion reads the start of text such as "3.3.0-amzn-0".
+func ParseVersion(text string) (v Version) {
+	if m := release.FindStringSubmatch(text); m != nil {
+		v.Major, _ = strconv.Atoi(m[1])
+		v.Minor, _ = strconv.Atoi(m[2])
+	}
+	return v
+}
+
+// AtLeast reports whether v is that release or a later one.
+func (v Version) AtLeast(major, minor int) bool {
+	return v == Version{} || v.Major > major || v.Major == major && v.Minor >= minor
+}
