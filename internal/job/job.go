@@ -26,7 +26,8 @@ type Job struct {
 	Thresholds measure.Thresholds
 
 	// Events is a Spark application, if its event log was read.
-	Events *eventlog.App
+	Events        *eventlog.App
+	sparkFindings []measure.Finding
 
 	// History is a MapReduce job's tasks and attempts, if they were read.
 	History *jhist.Job
@@ -44,7 +45,9 @@ var checks = []func(*Job) []finding.Finding{
 }
 
 // costedChecks find faults, which are then graded and ranked by their cost.
-var costedChecks = []func(*Job) []measure.Finding{}
+var costedChecks = []func(*Job) []measure.Finding{
+	checkSpark,
+}
 
 // Findings applies every check.
 func (j *Job) Findings() []finding.Finding {
@@ -66,6 +69,13 @@ func checkGaps(j *Job) []finding.Finding {
 
 // merge adds another source of the same job.
 func (j *Job) merge(other *Job) {
+	// Of two copies of an event log, the one that goes further counts.
+	if other.Events != nil && (j.Events == nil || other.End.After(j.End)) {
+		*j, *other = *other, *j
+	}
+	if other.Events != nil {
+		other.Gaps, other.Kills = nil, nil
+	}
 	j.Sources, j.Gaps = append(j.Sources, other.Sources...), append(j.Gaps, other.Gaps...)
 	j.mergeMapReduce(other)
 	j.Kills = memkill.Merge(j.Kills, other.Kills)

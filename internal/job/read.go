@@ -13,6 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/sim"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -36,6 +37,10 @@ type Options struct {
 	// Client is called only if an argument is an id.
 	Client     func() (*yarnclient.Client, error)
 	Thresholds measure.Thresholds
+	// YARN is the cluster that Spark's containers are sized against, or nil.
+	YARN *sim.Simulator
+	// Executors are further counts at which to replay a Spark application.
+	Executors []int
 	// Progress, if set, is told how many of the bytes to read have been. The
 	// total is -1 if it is not known.
 	Progress func(done, total int64)
@@ -178,7 +183,10 @@ func (s Source) Read(ctx context.Context, o Options) (jobs []*Job, err error) {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	for _, j := range jobs {
-		j.Thresholds = o.Thresholds
+		// An archive's jobs have been through here.
+		if j.Thresholds = o.Thresholds; j.Spark == nil {
+			j.diagnose(o, nil)
+		}
 	}
 	return jobs, nil
 }

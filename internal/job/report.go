@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
 	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/words"
@@ -22,7 +23,7 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 		summary, found := j.Judge()
 		for _, f := range found {
 			if len(jobs) > 1 && j.ID != "" {
-				f.Message = j.ID + ": " + f.Message
+				f.Message = j.title() + ": " + f.Message
 			}
 			r.Findings = append(r.Findings, f)
 		}
@@ -36,39 +37,84 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 			s.print(p)
 		}
 	}
-	if !wrong {
-		r.After = func(p *report.Printer) { p.Paragraph("Nothing wrong was found.") }
+	r.After = func(p *report.Printer) {
+		if len(jobs) == 1 {
+			fields.Jobs[0].printReplay(p)
+		}
+		if p.Gap(); !wrong {
+			p.Paragraph(allClear)
+		}
 	}
 	return r, wrong
 }
 
-func (s *Summary) print(p *report.Printer) {
-	if s.Engine == engineUnknown {
-		p.Paragraph("%s: only what was said of its containers was read", cmp.Or(s.ID, "An application"))
-		return
+const allClear = "Nothing wrong was found."
+
+// title is its id, with its attempt if that is not the first.
+func (s *Summary) title() string {
+	if s.Attempt != "" && s.Attempt != "1" {
+		return s.ID + " attempt " + s.Attempt
 	}
-	head, span := cmp.Or(s.ID, "A job with no id in its log"), story.Span(s.End.Sub(s.Start))
+	return s.ID
+}
+
+func (s *Summary) headline() string {
+	if s.Engine == engineUnknown {
+		return cmp.Or(s.ID, "An application") + ": only what was said of its containers was read"
+	}
+	head, span := cmp.Or(s.title(), "A job with no id in its log"), story.Span(s.End.Sub(s.Start))
 	if s.Name != "" {
 		head += fmt.Sprintf(" (%s)", s.Name)
 	}
 	if s.State == StateUnknown {
-		p.Paragraph("%s: %s of it were read", head, span)
-	} else {
-		p.Paragraph("%s: %s after %s", head, s.State, span)
+		return fmt.Sprintf("%s: %s of it were read", head, span)
 	}
+	return fmt.Sprintf("%s: %s after %s", head, s.State, span)
+}
+
+func (s *Summary) identityRows() (r rows) {
 	zone := "UTC"
 	if s.LocalTime {
 		zone = "by the log's clock"
 	}
-	var facts []finding.Fact
-	for _, row := range [][2]string{
-		{"from", s.Start.Format(time.DateTime) + " " + zone}, {"user", s.User}, {"queue", s.Queue}, {"tasks", s.MapReduce.tasks()},
-	} {
-		if row[1] != "" {
-			facts = append(facts, finding.Fact{Label: row[0], Value: row[1]})
-		}
+	if !s.Start.IsZero() {
+		r.add("from", s.Start.Format(time.DateTime)+" "+zone)
 	}
-	p.Facts(facts)
+	r.add("user", s.User)
+	r.add("queue", s.Queue)
+	r.add("tasks", s.MapReduce.tasks())
+	s.sparkRows(&r)
+	return r
+}
+
+func (s *Summary) print(p *report.Printer) {
+	p.Paragraph("%s", s.headline())
+	p.Facts(s.identityRows())
+	if table := s.timeRows(); table != nil {
+		p.Gap()
+		p.Table([]string{"where the time went", "", "", ""}, table)
+	}
+	if r := s.resourceRows(); r != nil {
+		p.Gap()
+		p.Facts(r)
+	}
+}
+
+func (s *Summary) printReplay(p *report.Printer) {
+	if s.Spark != nil && len(s.Spark.Queries) > 0 {
+		p.Gap()
+		p.Paragraph("The longest queries:")
+		var r rows
+		for _, q := range s.Spark.Queries {
+			r.add(measure.Seconds(q.Seconds), cmp.Or(q.Text, "no text"))
+		}
+		p.Facts(r)
+	}
+	if header, table := s.whatIfRows(); table != nil {
+		p.Gap()
+		p.Paragraph("At other sizes, by %s:", whatIfCaveat)
+		p.Table(header, table)
+	}
 }
 
 func (m *MapReduce) tasks() string {

@@ -7,7 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
 func readEventLog(in *input) ([]*Job, error) {
@@ -62,14 +66,30 @@ func readRolling(ctx context.Context, s Source, count func(int)) ([]*Job, error)
 }
 
 func fromEvents(app *eventlog.App, source string) *Job {
-	j := &Job{Events: app, Gaps: app.Gaps, Summary: Summary{
+	return &Job{Events: app, Gaps: app.Gaps, Summary: Summary{
 		ID: app.ID, Attempt: app.Attempt, Engine: "spark", Name: app.Name, User: app.User, Queue: app.Properties["spark.yarn.queue"],
 		State: StateUnknown, Start: app.Start.Time(), End: app.End.Time(), Sources: []string{source},
 	}}
-	if last := len(app.Jobs) - 1; last >= 0 && app.Jobs[last].Failed {
-		j.State = "FAILED"
-	} else if app.Ended {
-		j.State = "SUCCEEDED"
-	}
-	return j
 }
+
+// diagnose fills in a Spark application's summary. YARN is the ResourceManager's record of it, or nil.
+func (j *Job) diagnose(o Options, yarn *yarnclient.App) {
+	if j.Events == nil {
+		return
+	}
+	options := diagnose.Options{Thresholds: o.Thresholds, YARN: o.YARN, Executors: o.Executors}
+	if yarn != nil {
+		options.FinalStatus, options.Diagnostics, j.Queue = yarn.FinalStatus, report.Mask(yarn.Diagnostics), yarn.Queue
+	}
+	d := diagnose.Diagnose(j.Events, options)
+	j.State, j.Cause, j.Time, j.Resources = cmp.Or(d.State, StateUnknown), d.Cause, d.Time, d.Resources
+	j.NotMeasured, j.SlowHosts, j.Spark, j.Kills, j.sparkFindings = d.NotMeasured, d.SlowHosts, &d.Figures, d.Kills, d.Findings
+	if yarn != nil && yarn.Started > 0 && (j.Attempt == "" || j.Attempt == "1") {
+		// In client mode the driver starts first, and then waits for its AM.
+		if ran := max(int64(j.Events.Start), yarn.Launched); ran >= yarn.Started {
+			j.Time.Queued = new(float64(ran-yarn.Started) / 1000)
+		}
+	}
+}
+
+func checkSpark(j *Job) []measure.Finding { return j.sparkFindings }

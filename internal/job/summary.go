@@ -8,6 +8,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 )
 
 // Summary is what every kind of job has. What was not recorded is left out.
@@ -38,8 +39,9 @@ type Summary struct {
 	Faults []Fault `json:"faults,omitempty"`
 
 	// Sources are the files and servers that were read.
-	Sources   []string   `json:"sources"`
-	MapReduce *MapReduce `json:"mapreduce,omitempty"`
+	Sources   []string          `json:"sources"`
+	MapReduce *MapReduce        `json:"mapreduce,omitempty"`
+	Spark     *diagnose.Figures `json:"spark,omitempty"`
 }
 
 // Fault is what a finding cost.

@@ -70,7 +70,7 @@ func (t Thresholds) Grade(found []Finding, runSeconds float64) []Finding {
 	})
 	for i := len(kept) - 1; i >= 0; i-- {
 		f := kept[i]
-		if cause := slices.IndexFunc(kept, func(c Finding) bool { return c.Rule == f.Follows && c.Severity == f.Severity }); cause > i {
+		if cause := slices.IndexFunc(kept, func(c Finding) bool { return f.Follows != "" && c.Rule == f.Follows && c.Severity == f.Severity }); cause > i {
 			kept = slices.Insert(slices.Delete(kept, i, i+1), cause, f)
 		}
 	}

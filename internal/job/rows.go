@@ -1,0 +1,149 @@
+package job
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+// rows gathers the facts that have a value.
+type rows []finding.Fact
+
+func (r *rows) add(label string, parts ...string) {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	if len(kept) > 0 {
+		*r = append(*r, finding.Fact{Label: label, Value: strings.Join(kept, ", ")})
+	}
+}
+
+// counted is "3 failed", or nothing for none.
+func counted(n int, what string) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d %s", n, what)
+}
+
+func (s *Summary) sparkRows(r *rows) {
+	f := s.Spark
+	if f == nil {
+		return
+	}
+	on := fmt.Sprintf("up to %s with %s", words.Count(f.Executors, "executor"), words.Count(f.Slots, "slot"))
+	if f.Executors == 0 {
+		on = "no executor"
+	} else if f.Local {
+		on = words.Count(f.Slots, "slot") + " in the driver"
+	}
+	r.add("Spark", f.Version, on)
+	r.add("work", words.Count(f.Jobs, "job"), words.Count(f.Stages, "stage"), words.Count(f.SucceededTasks, "task")+" done",
+		counted(f.FailedTasks, "failed"), counted(f.KilledTasks, "killed"), counted(f.RunningTasks, "unfinished"))
+}
+
+// part is a share of a job's time.
+type part struct {
+	name, meaning string
+	seconds       *float64
+}
+
+func (s *Summary) parts() []part {
+	alone, rest := "no stage was running", "tasks waiting for a slot"
+	if s.Spark == nil {
+		alone = "no task was running"
+	} else if wait := s.Spark.FirstExecutorSeconds; wait >= 1 {
+		rest += "; " + measure.Seconds(wait) + " for the first"
+	}
+	return []part{
+		{"queued", "before it started", s.Time.Queued},
+		{"driver only", alone, s.Time.DriverOnly},
+		{"critical path", "tasks, however many slots", s.Time.CriticalPath},
+		{"the rest", rest, s.Time.Rest},
+	}
+}
+
+// timeRows is nil if none of it was measured.
+func (s *Summary) timeRows() (table [][]string) {
+	if s.Time == (measure.Time{}) {
+		return nil
+	}
+	for _, p := range s.parts() {
+		switch {
+		case p.seconds == nil && p.name == "queued" && (s.Spark == nil || !s.Spark.Local):
+			table = append(table, []string{p.name, "-", "", "not measured; the ResourceManager knows it"})
+		case p.seconds == nil:
+		case p.name == "queued" || s.Seconds() <= 0:
+			table = append(table, []string{p.name, measure.Seconds(*p.seconds), "", p.meaning})
+		default:
+			table = append(table, []string{p.name, measure.Seconds(*p.seconds), measure.Percent(*p.seconds / s.Seconds()), p.meaning})
+		}
+	}
+	return table
+}
+
+func against(held, used *float64, unit func(float64) string, how string) string {
+	switch {
+	case held == nil && used == nil:
+		return ""
+	case held == nil:
+		return unit(*used) + " " + how
+	case used == nil || *held <= 0:
+		return unit(*held) + " held"
+	}
+	return fmt.Sprintf("%s held, %s %s", unit(*held), measure.Percent(*used / *held), how)
+}
+
+func (s *Summary) resourceRows() (r rows) {
+	res := s.Resources
+	bytes := func(n *int64, what string) string {
+		if n == nil {
+			return ""
+		}
+		return measure.Bytes(*n) + " " + what
+	}
+	cpu, cache := "", ""
+	if res.CPUSeconds != nil && res.HeldCoreSeconds != nil && *res.HeldCoreSeconds > 0 {
+		cpu = measure.Percent(*res.CPUSeconds / *res.HeldCoreSeconds) + " computing in the JVM"
+	}
+	if s.Spark != nil && s.Spark.CachedInputBytes > 0 {
+		cache = fmt.Sprintf(" (up to %s of it from the cache)", measure.Bytes(s.Spark.CachedInputBytes))
+	}
+	r.add("memory", against(res.HeldMBSeconds, res.UsedMBSeconds, measure.MBSeconds, "used at the peaks"))
+	r.add("cores", against(res.HeldCoreSeconds, res.UsedCoreSeconds, measure.CoreSeconds, "in tasks"), cpu)
+	r.add("storage", bytes(res.InputBytes, "read"+cache), bytes(res.OutputBytes, "written"))
+	r.add("shuffle", bytes(res.ShuffleWriteBytes, "written"), bytes(res.ShuffleReadBytes, "read"), bytes(res.SpilledBytes, "spilled"))
+	for _, m := range s.NotMeasured {
+		r.add("not measured", m.What+", which needs "+m.Switch)
+	}
+	return r
+}
+
+func (s *Summary) whatIfRows() (header []string, table [][]string) {
+	if s.Spark == nil {
+		return nil, nil
+	}
+	for _, w := range s.Spark.WhatIf {
+		row := []string{fmt.Sprint(w.Executors), fmt.Sprint(w.Slots), measure.Seconds(w.Seconds), measure.CoreSeconds(w.CoreSeconds), "", ""}
+		if w.MBSeconds > 0 {
+			row[4] = measure.MBSeconds(w.MBSeconds)
+		}
+		if w.Slots == s.Spark.Slots {
+			row[5] = "as it ran"
+		}
+		table = append(table, row)
+	}
+	header = []string{"executors", "slots", "duration", "cores held", "memory held", ""}
+	if len(table) > 0 && table[0][4] == "" {
+		header[4] = ""
+	}
+	return header, table
+}
+
+const whatIfCaveat = "a replay in which each task takes as long as it did"

@@ -1,0 +1,365 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/failure"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/memkill"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+const succeeded, failed, killed = "SUCCEEDED", "FAILED", "KILLED"
+
+// mishap is a way in which tasks failed, an executor's loss, or a job's last word.
+type mishap struct {
+	failure.Class
+	message string
+	at      eventlog.Millis
+	line    int
+	// tasks is how many failed so. Executor is nil for what the driver said.
+	tasks    int
+	stage    *eventlog.Stage
+	executor *eventlog.Executor
+	from     string
+}
+
+// released are the reasons of an executor that Spark itself let go.
+var released = regexp.MustCompile(`(?i)killed by driver|explicit termination|idle|requested by|exited with code 0\b|exit status: 0\b|resize|autoscal|finished decommissioning|^$`)
+
+// mishaps are in the log's order.
+func (r *run) mishaps() (all []mishap) {
+	for _, f := range r.app.Failures {
+		if f.Kill() {
+			continue
+		}
+		m := mishap{failure.Classify(f.Reason + ": " + f.Message), cmp.Or(f.Message, f.Reason), f.At, f.Line, f.Count, f.Stage, f.Executor, f.From}
+		// A fetch fails with whatever befell the other side, such as a missing file.
+		if f.Reason == eventlog.FetchFailed && m.Name != failure.DirectMemory && m.Name != failure.OutOfMemory {
+			m.Class = failure.Classify(f.Reason)
+		}
+		if r.Figures.Failures == nil {
+			r.Figures.Failures = map[string]int{}
+		}
+		r.Figures.Failures[m.Name] += f.Count
+		all = append(all, m)
+	}
+	var lastJob eventlog.Millis
+	for _, j := range r.app.Jobs {
+		lastJob = max(lastJob, cmp.Or(j.Completed, r.app.End))
+	}
+	for _, e := range r.app.Executors {
+		if !released.MatchString(e.RemovedReason) && (e.Removed <= lastJob || lastJob == 0) && len(all) < 2000 {
+			class := failure.Classify(eventlog.ExecutorLost + ": " + e.RemovedReason)
+			all = append(all, mishap{Class: class, message: e.RemovedReason, at: e.Removed, line: e.RemovedLine, executor: e})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b mishap) int { return a.line - b.line })
+	for _, m := range all {
+		if m.Name == failure.MemoryKill {
+			r.Kills = memkill.Merge(r.Kills, memkill.Parse(m.message))
+		}
+	}
+	return all
+}
+
+// firstCause is the earliest mishap that is what the last word says or, if that
+// is only an echo, the earliest that is none. Those since `from` come first.
+func firstCause(all []mishap, last mishap, from eventlog.Millis) mishap {
+	tests := []func(mishap) bool{func(m mishap) bool { return m.Name == last.Name }}
+	if last.Echo || last.Name == failure.Killed {
+		tests = []func(mishap) bool{
+			func(m mishap) bool { return !m.Echo && m.Name != failure.ApplicationCode },
+			func(m mishap) bool { return m.Name == failure.ExecutorLost },
+			func(m mishap) bool { return m.Name == last.Name || last.Name == failure.Unknown },
+		}
+	}
+	for _, test := range tests {
+		for _, since := range []eventlog.Millis{from, 0} {
+			for _, m := range all {
+				if m.at >= since && m.line <= last.line && test(m) && (since > 0 || last.Echo) {
+					return m
+				}
+			}
+		}
+	}
+	return last
+}
+
+var cancelled = regexp.MustCompile(`(?i)^(\[\w+\] )?Job \d+ cancelled`)
+
+// checkFailures settles the application's state. Spark cancels jobs of its own
+// accord, so only a cancellation by the end of the application counts.
+func (r *run) checkFailures() {
+	all := r.mishaps()
+	var first, last *eventlog.Job
+	count := 0
+	for _, j := range r.app.Jobs {
+		if j.Failed && cancelled.MatchString(j.Error) && !strings.Contains(j.Error, "shut down") {
+			continue
+		}
+		if j.Failed {
+			if count++; first == nil || j.EndLine < first.EndLine {
+				first = j
+			}
+		}
+		if j.EndLine > 0 && (last == nil || j.EndLine > last.EndLine) {
+			last = j
+		}
+	}
+	var query *eventlog.Query
+	if n := len(r.app.Queries); n > 0 && r.app.Queries[n-1].Error != "" {
+		query = r.app.Queries[n-1]
+	}
+	exited := r.app.ExitCode != nil && *r.app.ExitCode != 0
+	switch {
+	case r.FinalStatus == failed || r.FinalStatus == killed:
+		r.State = r.FinalStatus
+	case last != nil && last.Failed && cancelled.MatchString(first.Error) && !exited:
+		r.State = killed
+	case exited, last != nil && last.Failed && (r.app.Ended || last == r.app.Jobs[len(r.app.Jobs)-1]), query != nil && r.app.Ended:
+		r.State = failed
+	case r.app.Ended || r.FinalStatus == succeeded:
+		r.State = succeeded
+	}
+
+	word := mishap{at: r.app.End, line: math.MaxInt}
+	what, from := "the application", r.app.Start
+	switch {
+	case first != nil:
+		word.message, word.at, word.line = first.Error, first.Completed, first.EndLine
+		what, from = fmt.Sprintf("job %d", first.ID), max(first.Submitted, 1)
+		if at := slices.IndexFunc(first.Stages, func(s *eventlog.Stage) bool { return s.Failure != "" }); at >= 0 {
+			word.stage = first.Stages[at]
+		}
+	case r.State != failed && r.State != killed:
+		r.checkRecovered(all)
+		return
+	case query != nil:
+		word.message, what = query.Error, fmt.Sprintf("query %d", query.ID)
+	case r.Diagnostics != "":
+		word.message = r.Diagnostics
+	case exited:
+		word.message = fmt.Sprintf("the driver ended with exit code %d", *r.app.ExitCode)
+	}
+	word.Class = failure.Classify(word.message)
+	cause := firstCause(all, word, from)
+	if cause.Name == failure.MemoryKill {
+		r.Kills = memkill.Merge(r.Kills, memkill.Parse(cause.message))
+	}
+	f := rules.JobFailed.New(nowhere, "%s failed: %s", what, cause.What)
+	if cause.Name == failure.Killed || r.State == killed && first == nil {
+		f = rules.JobKilled.New(nowhere, "%s was stopped before it was done", what)
+	}
+	if r.State == failed || r.State == killed {
+		r.Cause = cause.Name
+	} else {
+		f.Notes = append(f.Notes, "The application went on after that.")
+	}
+	r.explainCause(&f, cause, all)
+	if cause.line != word.line && word.message != "" {
+		said, _, _ := strings.Cut(word.message, ", most recent failure")
+		f.Facts = append(f.Facts, fact("last word", "%s", brief(said, 240)))
+	}
+	if query != nil && first == nil {
+		f.Facts = append(f.Facts, fact("query", "%s", brief(query.Text, 400)))
+	}
+	if count > 1 {
+		f.Facts = append(f.Facts, fact("failed jobs", "%d of %d", count, len(r.app.Jobs)))
+	}
+	r.report(f, measure.Cost{})
+}
+
+// checkRecovered reports the failures that the application outlived.
+func (r *run) checkRecovered(all []mishap) {
+	if len(all) == 0 {
+		return
+	}
+	cause := firstCause(all, mishap{Class: failure.Classify(""), line: math.MaxInt}, 1)
+	changed := map[int][]int32{}
+	for i, step := range r.plan.steps {
+		if step.stage.Attempt > 0 && !slices.ContainsFunc(r.app.Stages, func(s *eventlog.Stage) bool { return s.ID == step.stage.ID && s.Failure != "" }) {
+			changed[i] = []int32{} // it only made lost output again
+		} else if step.stage.Failed > 0 {
+			changed[i] = r.load(i).times(func(t *task) int32 {
+				if t.failed {
+					return 0
+				}
+				return t.time
+			})
+		}
+	}
+	f := rules.TaskFailures.New(nowhere, "%s failed: %s", words.Count(r.Figures.FailedTasks, "task"), cause.What)
+	if r.Figures.FailedTasks == 0 {
+		f.Message = "an executor was lost between tasks: " + cause.What
+	}
+	r.explainCause(&f, cause, all)
+	cost := measure.Cost{}
+	if lost := r.duration() - r.predict(r.slots, changed); lost > 0 && ratio(lost, r.duration()) >= 0.005 {
+		cost = r.timeCost(lost)
+	} else {
+		f.Severity = finding.Info
+	}
+	r.report(f, cost).Keep = true
+}
+
+func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
+	where := "the driver"
+	if e := cause.executor; e != nil {
+		where = fmt.Sprintf("executor %s on %s", e.ID, e.Host)
+	}
+	f.Facts = append(f.Facts, fact("first cause", "%s, %s into the run, in %s", cause.Name, span(max(cause.at-r.app.Start, 0)), where))
+	if cause.message != "" {
+		f.Facts = append(f.Facts, fact("it said", "%s", gist(cause.message)))
+	}
+	if cause.from != "" {
+		f.Facts = append(f.Facts, fact("fetching from", "%s", cause.from))
+	}
+	if cause.stage != nil {
+		f.Facts = append(f.Facts, origins(cause.stage)...)
+	}
+	var causes, echoes []string
+	counted, lost := map[string]bool{}, 0
+	for _, m := range all {
+		switch n := r.Figures.Failures[m.Name]; {
+		case m.tasks == 0:
+			lost++
+		case counted[m.Name]:
+		case m.Echo && m.Name != cause.Name:
+			echoes, counted[m.Name] = append(echoes, fmt.Sprintf("%d %s", n, m.Name)), true
+		default:
+			causes, counted[m.Name] = append(causes, fmt.Sprintf("%d %s", n, m.Name)), true
+		}
+	}
+	for _, row := range [][2]string{{"failed tasks", strings.Join(causes, ", ")}, {"echoes", strings.Join(echoes, ", ")}, {"failed on", r.failingHost()}} {
+		if row[1] != "" {
+			f.Facts = append(f.Facts, fact(row[0], "%s", row[1]))
+		}
+	}
+	if lost > 0 {
+		f.Facts = append(f.Facts, fact("lost", "%s", words.Count(lost, "executor")))
+	}
+	keys, fixes := r.remedies(cause)
+	for _, key := range keys {
+		f.Facts = append(f.Facts, r.conf.Fact(key))
+	}
+	f.Fixes = append(fixes, finding.Fix{Summary: cause.Advice})
+}
+
+// failingHost names the one host on which tasks failed, if there are others.
+func (r *run) failingHost() string {
+	if r.oneHost || r.Figures.FailedTasks < 3 {
+		return ""
+	}
+	host := ""
+	for _, s := range r.app.Stages {
+		if s.Failed == 0 {
+			continue
+		}
+		for t := range s.Tasks() {
+			if t.Failure == nil || t.Failure.Kill() || t.Failure.Reason == eventlog.FetchFailed {
+				continue
+			}
+			if host = cmp.Or(host, t.Executor.Host); host != t.Executor.Host {
+				return ""
+			}
+		}
+	}
+	if host == "" {
+		return ""
+	}
+	return host + " alone"
+}
+
+// gist is a message's first line and its last, which is the root cause in Java and in Python.
+func gist(message string) string {
+	lines := strings.Split(message, "\n")
+	if end := slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(l, "Driver stacktrace") }); end > 0 {
+		lines = lines[:end]
+	}
+	if len(lines) == 1 {
+		return brief(message, 400)
+	}
+	return brief(strings.TrimSuffix(lines[0], "Traceback (most recent call last):"), 240) + " ... " + brief(lines[len(lines)-1], 240)
+}
+
+var (
+	kryoNeed = regexp.MustCompile(`required: (\d+)`)
+	rpcNeed  = regexp.MustCompile(`was (\d+) bytes`)
+)
+
+// above is a limit in MB that is at least twice the one in force, and above the bytes that a message names.
+func above(now int64, need *regexp.Regexp, message string) int64 {
+	if m := need.FindStringSubmatch(message); m != nil {
+		bytes, _ := strconv.ParseInt(m[1], 10, 64)
+		now = max(now, bytes>>20+1)
+	}
+	return min(2*max(now, 1), 2047)
+}
+
+// remedies are the limits in force that bear on a cause, and the values to set.
+func (r *run) remedies(cause mishap) (keys []string, fixes []finding.Fix) {
+	const noBroadcast, broadcastWait = "spark.sql.autoBroadcastJoinThreshold", "spark.sql.broadcastTimeout"
+	const timeout, retries, retryWait = "spark.network.timeout", "spark.shuffle.io.maxRetries", "spark.shuffle.io.retryWait"
+	heapKey, heap := r.heap()
+	switch cause.Name {
+	case failure.OutOfMemory:
+		if cause.executor == nil && !strings.Contains(cause.message, "Lost task") {
+			heapKey = sparkconf.DriverMemory
+			heap, _ = r.conf.MB(heapKey)
+		}
+		if strings.Contains(cause.message, "MemoryError") && !strings.Contains(cause.message, "OutOfMemoryError") {
+			return []string{"spark.executor.pyspark.memory"}, nil
+		}
+		return []string{heapKey}, []finding.Fix{doubled(heapKey, heap)}
+	case failure.MemoryKill, failure.DirectMemory, failure.Exit137, failure.PythonWorker:
+		c, ok := r.container(sparkconf.Executor)
+		if !ok || c.OverheadMB == 0 || cause.executor == nil {
+			return nil, nil
+		}
+		more := fix("Set %s=%s (it is %d MB)", sparkconf.ExecutorOverhead, sparkconf.Size(roundUp(2*c.OverheadMB, 512)), c.OverheadMB)
+		if cause.Name == failure.Exit137 || cause.Name == failure.PythonWorker {
+			more.Summary += ", if memory was the cause"
+		}
+		return []string{heapKey}, []finding.Fix{more}
+	case failure.KryoBuffer:
+		now, _ := r.conf.MB(sparkconf.KryoMax)
+		return []string{sparkconf.KryoMax}, []finding.Fix{fix("Set %s=%dm", sparkconf.KryoMax, max(above(now, kryoNeed, cause.message), 64))}
+	case failure.RPCSize:
+		key := sparkconf.RPCMax
+		if strings.Contains(cause.message, "spark.akka.frameSize") {
+			key = "spark.akka.frameSize"
+		}
+		now, _ := r.conf.Int(key)
+		return []string{key}, []finding.Fix{fix("Set %s=%d", key, max(above(now, rpcNeed, cause.message), 128))}
+	case failure.ResultSize:
+		now, _ := r.conf.Bytes(sparkconf.MaxResult, 1)
+		// The job stopped at the limit, so the whole result is scaled from the tasks that had ended.
+		if s := cause.stage; s != nil && s.Succeeded > 0 {
+			now = max(now, int64(float64(s.Total.ResultBytes)*ratio(s.NumTasks, s.Succeeded)*0.6))
+		}
+		return []string{sparkconf.MaxResult, sparkconf.DriverMemory},
+			[]finding.Fix{fix("Set %s=%s, with a heap in the driver that holds it", sparkconf.MaxResult, sparkconf.Size(max(roundUp(now>>19, 512), 1024)))}
+	case failure.BroadcastSize:
+		return []string{noBroadcast, sparkconf.DriverMemory}, []finding.Fix{fix("Set %s=-1, and remove any broadcast hint", noBroadcast)}
+	case failure.BroadcastWait:
+		now, _ := r.conf.Int(broadcastWait)
+		return []string{broadcastWait}, []finding.Fix{fix("Set %s=%d", broadcastWait, max(3*now, 300))}
+	case failure.Heartbeat:
+		return []string{timeout, heapKey}, nil
+	case failure.FetchFailed:
+		now, _ := r.conf.Int(retries)
+		return []string{retries, retryWait}, []finding.Fix{fix("Set %s=%d, to outlast a pause on the other side", retries, max(2*now, 10))}
+	}
+	return nil, nil
+}
