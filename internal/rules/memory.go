@@ -28,8 +28,8 @@ var (
 			machine has cores, whatever the container was granted. A pool of 200 callers on a 40-core
 			node makes 8,000 threads that ` + "`jstack`" + ` does not show. Only environment variables cap
 			the teams. Lint reports such a library in an app's ` + "`lib`" + ` folder when nothing sets one.`,
-		Bad:  "<java>\n  <main-class>Rank</main-class>\n</java>\n# file: lib/nd4j-native-1.0.0-beta4.jar",
-		Good: "<java>\n  <configuration>\n    <property><name>oozie.launcher.env</name><value>OMP_NUM_THREADS=1</value></property>\n  </configuration>\n  <main-class>Rank</main-class>\n</java>\n# file: lib/nd4j-native-1.0.0-beta4.jar",
+		Bad:  "<java>\n  <main-class>Rank</main-class>\n</java>\n# file: lib/nd4j-native-1.0.0-beta4.jar\n",
+		Good: "<java>\n  <configuration>\n    <property><name>oozie.launcher.env</name><value>OMP_NUM_THREADS=1</value></property>\n  </configuration>\n  <main-class>Rank</main-class>\n</java>\n# file: lib/nd4j-native-1.0.0-beta4.jar\n",
 	})
 	OffHeapExceedsContainer = add(Rule{
 		ID: "off-heap-exceeds-container", Severity: finding.Warning, Lint: true,

@@ -60,6 +60,10 @@ func TestRecordedIncidents(t *testing.T) {
 		if wrong := s.wrong(must(stuck.Judge(t.Context(), s.Seen, s.Seen.Asked))(t)); wrong != "" {
 			t.Errorf("%s: %s", s.Name, wrong)
 		}
+		// One version has every kind of incident.
+		if !strings.HasPrefix(s.Name, "3.4") {
+			continue
+		}
 		s.Seen.Anonymize()
 		anonymous, saved := throughSnapshot(t, s.Seen)
 		if wrong := s.wrong(must(stuck.Judge(t.Context(), anonymous, anonymous.Asked))(t)); wrong != "" {

@@ -172,8 +172,14 @@ func (v *review) taskSizes() {
 		{"MapReduce AM", amSizeKey, "yarn.app.mapreduce.am.command-opts", ""},
 	} {
 		size := v.r.Int(role.size, -1)
+		options, set := c.Get(role.options)
+		if !set {
+			options, _ = c.Get(role.fallback)
+		}
+		flags := jvm.Parse(options.Value)
 		// With -1 Hadoop 3 works the size out from the heap.
 		if size.Unknown || size.V <= 0 || v.partial && !size.Set {
+			v.found = append(v.found, flags.Check("a "+role.name, options.Origin, 0, 0, false)...)
 			continue
 		}
 		g := v.admit(size.V)
@@ -188,11 +194,6 @@ func (v *review) taskSizes() {
 				f.Facts = []finding.Fact{{Label: "request", Value: fmt.Sprintf("%d MB, %s", size.V, size.Key), Origin: size.Origin}, most}
 			}
 		}
-		options, set := c.Get(role.options)
-		if !set {
-			options, _ = c.Get(role.fallback)
-		}
-		flags := jvm.Parse(options.Value)
 		heap := flags.HeapMB()
 		at := options.Origin
 		if at.File == "" {

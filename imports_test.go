@@ -1,0 +1,46 @@
+package yarndoc_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/yarndoc/yarndoc/"
+
+// dependencies lists all that a package needs, directly or not, without its tests.
+func dependencies(t *testing.T, pkg string) []string {
+	t.Helper()
+	out, err := exec.Command("go", "list", "-deps", module+pkg).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Fields(strings.ReplaceAll(string(out), module, ""))
+}
+
+// TestImportsPointOneWay holds the layers of docs/architecture.md.
+func TestImportsPointOneWay(t *testing.T) {
+	commands := []string{"lint", "internal/stuck", "internal/simulate", "internal/planning", "internal/job", "internal/threads"}
+	models := []string{"sim", "oozie", "yarnclient"}
+	forTests := []string{"testing", "internal/lab", "internal/testenv", "internal/fakeyarn", "internal/difftest"}
+	for pkg, banned := range map[string][]string{
+		"finding":         slices.Concat(commands, models, []string{"cluster"}),
+		"cluster":         slices.Concat(commands, models),
+		"internal/report": slices.Concat(commands, models),
+		"sim":             slices.Concat(commands, []string{"oozie", "yarnclient", "net"}),
+		"oozie":           slices.Concat(commands, []string{"sim", "yarnclient", "net/http"}),
+		"yarnclient":      slices.Concat(commands, []string{"sim", "oozie"}),
+		// No file under lint can make it open a URL.
+		"lint": {"yarnclient", "net/http"},
+		// Collecting and judging are apart.
+		"internal/evidence": {"sim", "internal/stuck"},
+		"cmd/yarndoc":       forTests,
+	} {
+		for _, dep := range dependencies(t, pkg) {
+			if slices.Contains(banned, dep) {
+				t.Errorf("%s depends on %s", pkg, dep)
+			}
+		}
+	}
+}
