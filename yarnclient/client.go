@@ -1,10 +1,10 @@
 // Package yarnclient reads the HTTP interfaces of YARN's ResourceManager and
-// NodeManagers, of a MapReduce AM, of JobHistory and of Oozie, from Hadoop 2.6
-// to 3.5.
+// NodeManagers, of a MapReduce AM, of JobHistory, of Oozie, of WebHDFS and of
+// the Spark History Server, from Hadoop 2.6 to 3.5.
 //
 // It sends only GET, and only for paths that are known to change nothing.
-// Every call has a deadline and a limit on the size of the reply. Credentials
-// go only to the servers that Options names.
+// Every call has a deadline and a limit on the size of the reply; a download
+// ends when it stalls. Credentials go only to the servers that Options names.
 package yarnclient
 
 import (
@@ -31,6 +31,9 @@ type Options struct {
 	// WebProxy is set if the proxy to AMs runs apart from the ResourceManager.
 	WebProxy       string
 	History, Oozie string
+	SparkHistory   string
+	// NameNodes are the WebHDFS addresses of one HA set, or of an HttpFS server.
+	NameNodes []string
 	// TrustedHosts are patterns, such as "*.dc1.example.com", of further hosts
 	// that get credentials. NodeManagers on a secure cluster need one.
 	TrustedHosts []string
@@ -56,8 +59,11 @@ type Client struct {
 	http    *retryablehttp.Client
 	timeout time.Duration
 	rms     []*url.URL
-	// Any of these three may be nil.
-	proxy, history, oozie *url.URL
+	// transport is for replies that are not held in memory.
+	transport http.RoundTripper
+	nameNodes []*url.URL
+	// Any of these may be nil.
+	proxy, history, oozie, sparkHistory *url.URL
 
 	mu     sync.Mutex
 	active *url.URL
@@ -69,7 +75,7 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{http: newRetrier(auth), timeout: cmp.Or(o.Timeout, defaultTimeout)}
+	c := &Client{http: newRetrier(auth), transport: auth, timeout: cmp.Or(o.Timeout, defaultTimeout)}
 	server := func(address string) *url.URL {
 		if address == "" {
 			return nil
@@ -85,6 +91,12 @@ func New(o Options) (*Client, error) {
 			c.rms = append(c.rms, u)
 		}
 	}
+	for _, address := range o.NameNodes {
+		if u := server(address); u != nil {
+			c.nameNodes = append(c.nameNodes, u)
+		}
+	}
+	c.sparkHistory = server(o.SparkHistory)
 	c.proxy, c.history, c.oozie = server(o.WebProxy), server(o.History), server(o.Oozie)
 	if err != nil {
 		return nil, err
@@ -105,7 +117,7 @@ func (c *Client) HasHistory() bool { return c.history != nil }
 func (c *Client) HasOozie() bool { return c.oozie != nil }
 
 // pasted is what follows the server's root in an address taken from a browser.
-var pasted = regexp.MustCompile(`(/ws/v1(/.*)?|/v1/cluster(/.*)?|/cluster(/(apps?|scheduler|nodes|cluster)(/.*)?)?|/ui2(/.*)?|/v[12])?/*$`)
+var pasted = regexp.MustCompile(`(/(ws|api|webhdfs)/v1(/.*)?|/v1/cluster(/.*)?|/cluster(/(apps?|scheduler|nodes|cluster)(/.*)?)?|/ui2(/.*)?|/v[12])?/*$`)
 
 func parseAddress(address string) (*url.URL, error) {
 	address = strings.TrimSpace(address)

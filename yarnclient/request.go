@@ -29,6 +29,7 @@ var allowed = regexp.MustCompile(`^(` +
 	`(/job_\w+(/conf|/counters|/jobattempts|/tasks(/task_\w+/attempts)?)?)?` +
 	`|/node/containerlogs/container_\w+/[^/.][^/]*/\w+` +
 	`|/jobhistory/logs/[^/.][^/]*/container_\w+/container_\w+/[^/.][^/]*/\w+` +
+	`|/api/v1/applications/[\w-]+/logs|/webhdfs/v1/.*` +
 	`|/v2/(admin/build-version|job/[^/.][^/]*)` +
 	`)$`)
 

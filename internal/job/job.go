@@ -36,12 +36,19 @@ type Job struct {
 	StoryFile string
 	// Kills are the containers that NodeManagers killed for memory.
 	Kills []memkill.Kill
+
+	// lastWord is the ResourceManager's, if nothing else was read.
+	lastWord string
+	// retried is true if only a later attempt shows that this one failed.
+	retried bool
 }
 
 // checks tell what befell a job. Their findings come first, in this order.
 var checks = []func(*Job) []finding.Finding{
 	checkKills,
 	checkStory,
+	checkLastWord,
+	checkRetried,
 }
 
 // costedChecks find faults, which are then graded and ranked by their cost.

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/internal/job/failure"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
+	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/sim"
 	"github.com/yarndoc/yarndoc/yarnclient"
@@ -35,7 +37,11 @@ type Options struct {
 	// Stdin is the argument "-".
 	Stdin io.Reader
 	// Client is called only if an argument is an id.
-	Client     func() (*yarnclient.Client, error)
+	Client func() (*yarnclient.Client, error)
+	// AskResourceManager has Client asked about Spark applications in files too.
+	AskResourceManager bool
+	// HDFS gives a client for a WebHDFS server or, for "", the one that is configured.
+	HDFS       func(address string) (*yarnclient.Client, error)
 	Thresholds measure.Thresholds
 	// YARN is the cluster that Spark's containers are sized against, or nil.
 	YARN *sim.Simulator
@@ -63,7 +69,19 @@ func Read(ctx context.Context, args []string, o Options) ([]*Job, error) {
 		}
 		jobs, args = append(jobs, found...), args[n:]
 	}
-	return Merge(jobs), nil
+	if jobs = Merge(jobs); o.AskResourceManager {
+		client, err := o.Client()
+		if err != nil {
+			return nil, err
+		}
+		addRecords(ctx, client, jobs, o)
+	}
+	for _, j := range jobs {
+		if j.retriedIn(jobs) && j.State != "FAILED" {
+			j.State, j.Cause, j.retried = "FAILED", failure.Unknown, true
+		}
+	}
+	return jobs, ctx.Err()
 }
 
 func isPart(arg string) bool {
@@ -92,13 +110,13 @@ func readArguments(ctx context.Context, args []string, o Options) ([]*Job, error
 			files = append(files, file{name: "standard input", named: true, open: func() (io.ReadCloser, error) { return io.NopCloser(o.Stdin), nil }})
 			continue
 		}
-		if _, err := os.Stat(arg); err != nil {
+		if _, err := os.Stat(arg); err != nil && !InHDFS(arg) {
 			if id, ok := jobID(arg); ok {
-				return readServer(ctx, id, o)
+				return readID(ctx, id, o)
 			}
 			return nil, fmt.Errorf("%s is neither a file nor a job's id: %w", arg, errors.Unwrap(err))
 		}
-		found, err := localFiles(ctx, arg)
+		found, err := filesAt(ctx, arg, o)
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +124,7 @@ func readArguments(ctx context.Context, args []string, o Options) ([]*Job, error
 	}
 	jobs, err := readAll(ctx, sources(files), o)
 	if err == nil && len(jobs) == 0 {
-		name := args[0]
+		name, _, _ := strings.Cut(report.Mask(args[0]), "?")
 		if name == "-" {
 			name = "standard input"
 		}
@@ -121,6 +139,9 @@ func readArguments(ctx context.Context, args []string, o Options) ([]*Job, error
 func jobID(arg string) (string, bool) {
 	if !strings.Contains(arg, "://") && strings.ContainsAny(arg, `./\`) {
 		return "", false
+	}
+	if m := sparkID.FindStringSubmatch(arg); m != nil {
+		return m[1], true
 	}
 	id, err := yarnclient.ParseID(arg)
 	return id.Value, err == nil && id.Kind == yarnclient.ApplicationID
@@ -171,7 +192,7 @@ func (s Source) Read(ctx context.Context, o Options) (jobs []*Job, err error) {
 			}
 			return err
 		})
-		if s.chance && !known && !errors.Is(err, fs.ErrPermission) {
+		if s.chance && !known && !errors.Is(err, fs.ErrPermission) && !errors.As(err, new(*yarnclient.Error)) {
 			err = nil
 		}
 	}

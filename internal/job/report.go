@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +20,10 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 	fields := struct {
 		Jobs []Summary `json:"jobs"`
 	}{}
+	var each [][]finding.Finding
 	for _, j := range jobs {
 		summary, found := j.Judge()
+		each = append(each, found)
 		for _, f := range found {
 			if len(jobs) > 1 && j.ID != "" {
 				f.Message = j.title() + ": " + f.Message
@@ -31,6 +34,7 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 	}
 	wrong = slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(finding.Warning) })
 	r.Fields = fields
+	r.Own = map[string]func(io.Writer) error{"html": func(w io.Writer) error { return page(jobs, fields.Jobs, each).Write(w) }}
 	r.Before = func(p *report.Printer) {
 		for _, s := range fields.Jobs {
 			p.Gap()

@@ -40,6 +40,8 @@ func (s *Summary) sparkRows(r *rows) {
 	on := fmt.Sprintf("up to %s with %s", words.Count(f.Executors, "executor"), words.Count(f.Slots, "slot"))
 	if f.Executors == 0 {
 		on = "no executor"
+	} else if f.Executors == 1 && !f.Local {
+		on = "1 executor with " + words.Count(f.Slots, "slot")
 	} else if f.Local {
 		on = words.Count(f.Slots, "slot") + " in the driver"
 	}
@@ -77,7 +79,7 @@ func (s *Summary) timeRows() (table [][]string) {
 	for _, p := range s.parts() {
 		switch {
 		case p.seconds == nil && p.name == "queued" && (s.Spark == nil || !s.Spark.Local):
-			table = append(table, []string{p.name, "-", "", "not measured; the ResourceManager knows it"})
+			table = append(table, []string{p.name, "-", "", "not measured; --rm URL asks YARN"})
 		case p.seconds == nil:
 		case p.name == "queued" || s.Seconds() <= 0:
 			table = append(table, []string{p.name, measure.Seconds(*p.seconds), "", p.meaning})
@@ -129,10 +131,14 @@ func (s *Summary) whatIfRows() (header []string, table [][]string) {
 	if s.Spark == nil {
 		return nil, nil
 	}
+	per, unit := 1.0, "seconds"
+	if len(s.Spark.WhatIf) > 0 && s.Spark.WhatIf[0].CoreSeconds >= 3600 {
+		per, unit = 3600, "hours"
+	}
 	for _, w := range s.Spark.WhatIf {
-		row := []string{fmt.Sprint(w.Executors), fmt.Sprint(w.Slots), measure.Seconds(w.Seconds), measure.CoreSeconds(w.CoreSeconds), "", ""}
+		row := []string{fmt.Sprint(w.Executors), fmt.Sprint(w.Slots), measure.Seconds(w.Seconds), measure.Number(w.CoreSeconds/per) + " core-" + unit, "", ""}
 		if w.MBSeconds > 0 {
-			row[4] = measure.MBSeconds(w.MBSeconds)
+			row[4] = measure.Number(w.MBSeconds/1024/per) + " GB-" + unit
 		}
 		if w.Slots == s.Spark.Slots {
 			row[5] = "as it ran"

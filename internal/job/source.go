@@ -43,9 +43,16 @@ type file struct {
 
 // Find lists the sources at a path, reading none. Where a folder cannot be
 // listed it goes on, and returns the errors with all that it found.
-func Find(ctx context.Context, where string, _ Options) ([]Source, error) {
-	files, err := localFiles(ctx, where)
+func Find(ctx context.Context, where string, o Options) ([]Source, error) {
+	files, err := filesAt(ctx, where, o)
 	return sources(files), err
+}
+
+func filesAt(ctx context.Context, where string, o Options) ([]file, error) {
+	if InHDFS(where) {
+		return hdfsFiles(ctx, where, o)
+	}
+	return localFiles(ctx, where)
 }
 
 func localFiles(ctx context.Context, root string) ([]file, error) {
@@ -117,7 +124,7 @@ func sources(files []file) []Source {
 		} else if databricksName.MatchString(base) {
 			log = dir + "eventlog"
 		}
-		if !f.named && (hidden(base) || f.size == 0) || strings.HasPrefix(base, "appstatus_") && len(files) > 1 {
+		if !f.named && (hidden(base) || f.size == 0 && (f.local || !strings.HasSuffix(base, ".inprogress"))) || strings.HasPrefix(base, "appstatus_") && len(files) > 1 {
 			continue
 		}
 		at, ok := logs[log]

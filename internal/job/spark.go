@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/yarnclient"
@@ -93,3 +95,19 @@ func (j *Job) diagnose(o Options, yarn *yarnclient.App) {
 }
 
 func checkSpark(j *Job) []measure.Finding { return j.sparkFindings }
+
+// retriedIn reports whether a later attempt of the application is among the jobs.
+func (j *Job) retriedIn(jobs []*Job) bool {
+	return j.Attempt != "" && slices.ContainsFunc(jobs, func(other *Job) bool {
+		return other.ID == j.ID && yarnclient.CompareIDs(other.Attempt, j.Attempt) > 0
+	})
+}
+
+func checkRetried(j *Job) []finding.Finding {
+	if !j.retried {
+		return nil
+	}
+	f := rules.JobFailed.New(finding.Origin{}, "attempt %s failed, as YARN started another; its log does not say why", j.Attempt)
+	f.Severity, f.Fixes = finding.Warning, []finding.Fix{{Summary: "Read the driver's log of that attempt, in `yarn logs`"}}
+	return []finding.Finding{f}
+}

@@ -53,7 +53,7 @@ type WhatIf struct {
 	MBSeconds   float64 `json:"mbSeconds,omitempty"`
 }
 
-func (r *run) describe() {
+func (r *run) count() {
 	f := &r.Figures
 	f.Version, f.Jobs, f.Stages, f.Slots, f.Local = r.app.Version, len(r.app.Jobs), len(r.app.Stages), r.slots, r.conf.Local()
 	for _, s := range r.app.Stages {
@@ -61,6 +61,11 @@ func (r *run) describe() {
 	}
 	f.RunningTasks = len(r.app.Running)
 
+}
+
+// describe adds the queries and the replays.
+func (r *run) describe() {
+	f := &r.Figures
 	starts := map[*eventlog.Query]eventlog.Millis{}
 	// A query is dated by the event before it, so its first job is a better start.
 	for _, j := range slices.Backward(r.app.Jobs) {
@@ -77,7 +82,7 @@ func (r *run) describe() {
 		f.Queries[i].Text = brief(f.Queries[i].Text, 1000)
 	}
 
-	if f.SucceededTasks == 0 || r.duration() == 0 {
+	if f.SucceededTasks == 0 || !r.app.Ended || r.State != succeeded || r.duration() == 0 {
 		return
 	}
 	now := r.units()

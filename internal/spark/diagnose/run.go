@@ -90,9 +90,9 @@ func Diagnose(app *eventlog.App, o Options) *Diagnosis {
 	r.asRun = r.plan.replay(r.slots, nil)
 	r.measureTime()
 	r.measureResources()
-	r.describe()
-
+	r.count()
 	r.checkFailures()
+	r.describe()
 	r.checkStages()
 	r.checkDriverGC()
 	r.checkSpeculation()

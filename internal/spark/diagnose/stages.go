@@ -127,7 +127,7 @@ func (r *run) load(i int) *stage {
 			worker: r.workerOf[t.Executor], index: int32(t.Index),
 			read: float32(t.InputBytes + t.ShuffleReadBytes), records: float32(t.InputRecords + t.ShuffleReadRecords),
 			written: float32(t.OutputBytes + t.ShuffleWriteBytes), spilled: float32(t.DiskSpilled),
-			ok: ok, failed: t.Failure != nil && !t.Failure.Kill(), remote: t.Locality.Remote(),
+			ok: ok, failed: t.Failure != nil && !t.Failure.Kill(), remote: t.Locality.Remote() && t.InputBytes > 0,
 		})
 		if s.time += eventlog.Millis(time); ok {
 			s.good++

@@ -118,7 +118,7 @@ func (r *run) idleFixes(mostlyDriver bool) (fixes []finding.Fix) {
 		}
 	}
 	const timeout = "spark.dynamicAllocation.executorIdleTimeout"
-	idleFor := min(max(int(r.driverOnly().Seconds())/8, 5), 60)
+	idleFor := min(max(int(r.driverOnly().Seconds())/8, 10), 60)
 	var release finding.Fix
 	switch least, _ := r.conf.Int(sparkconf.MinExecutors); {
 	case r.conf.Local():
@@ -137,9 +137,7 @@ func (r *run) idleFixes(mostlyDriver bool) (fixes []finding.Fix) {
 	default:
 		release = fix("Set %s=%ds (it is %s)", timeout, max(idleFor/2, 5), r.conf.Get(timeout).Text)
 	}
-	if release.Summary != "" && mostlyDriver {
-		fixes = slices.Insert(fixes, 0, release)
-	} else if release.Summary != "" {
+	if release.Summary != "" {
 		fixes = append(fixes, release)
 	}
 	if mostlyDriver {

@@ -1,0 +1,79 @@
+package yarnclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+)
+
+// HasSparkHistory reports whether a Spark History Server is configured.
+func (c *Client) HasSparkHistory() bool { return c.sparkHistory != nil }
+
+// EventLogs downloads a zip of the event logs of an application's attempts
+// from the Spark History Server. With none configured it asks at History's
+// address, which may be that of either kind of history server.
+func (c *Client) EventLogs(ctx context.Context, id string) (io.ReadCloser, error) {
+	root := cmp.Or(c.sparkHistory, c.history)
+	if root == nil {
+		return nil, errors.New("no Spark History Server is configured")
+	}
+	return c.stream(ctx, call{server: "Spark History Server", root: root, path: "/api/v1/applications/" + id + "/logs"}, nil)
+}
+
+// File is a file or a folder in HDFS.
+type File struct {
+	Path     string
+	Folder   bool
+	Size     int64
+	Modified time.Time
+}
+
+// nameNode tries each NameNode until one answers that is not on standby.
+func (c *Client) nameNode(file, op string, try func(call) error) error {
+	err := errors.New("no WebHDFS address is configured")
+	for _, root := range c.nameNodes {
+		err = try(call{server: "WebHDFS", root: root, path: "/webhdfs/v1" + path.Clean("/"+file), query: url.Values{"op": {op}}})
+		if e := (*Error)(nil); !errors.As(err, &e) || e.Status != 0 && e.Exception != "StandbyException" {
+			break
+		}
+	}
+	return err
+}
+
+// List gives what is in a folder of HDFS or, for a file, the file.
+func (c *Client) List(ctx context.Context, name string) (files []File, err error) {
+	err = c.nameNode(name, "LISTSTATUS", func(k call) error {
+		v, err := c.get(ctx, k, "FileStatuses")
+		for _, f := range v.List("FileStatus") {
+			if suffix := f.Get("pathSuffix").Text(); !strings.Contains(suffix, "/") && suffix != "." && suffix != ".." {
+				files = append(files, File{
+					Path: path.Join("/", name, suffix), Folder: f.Get("type").Text() == "DIRECTORY",
+					Size: f.Get("length").Int64(), Modified: time.UnixMilli(f.Get("modificationTime").Int64()),
+				})
+			}
+		}
+		return err
+	})
+	return files, err
+}
+
+// Open downloads a file of HDFS. The NameNode sends the request on to a
+// DataNode, which gets what the NameNode put in that address, and credentials
+// only if it is a trusted host.
+func (c *Client) Open(ctx context.Context, name string) (body io.ReadCloser, err error) {
+	reads := func(next *url.URL) bool {
+		ops := next.Query()["op"]
+		// Knox hides the query behind one of its own.
+		return strings.Contains(path.Clean(next.Path), "/webhdfs/") && (len(ops) == 0 || len(ops) == 1 && strings.EqualFold(ops[0], "OPEN"))
+	}
+	err = c.nameNode(name, "OPEN", func(k call) (err error) {
+		body, err = c.stream(ctx, k, reads)
+		return err
+	})
+	return body, err
+}
