@@ -2,11 +2,13 @@ package main
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/job"
-	"github.com/yarndoc/yarndoc/yarnclient"
+	"github.com/yarndoc/yarndoc/sim"
 )
 
 func init() { register(jobCommand) }
@@ -16,14 +18,21 @@ func jobCommand() *cli.Command {
 		Name:      "job",
 		Usage:     "why this job was slow, wasteful or failed",
 		ArgsUsage: "ID|FILE...",
-		Description: "Reads a MapReduce job from JobHistory by its id, or from a .jhist file, an AM's syslog, a part of " +
-			"one, or the output of `yarn logs`. Files may be gzipped, a folder is searched, and - is standard input. " +
+		Description: "Says where a Spark or MapReduce job's time went, what it held against what it used, and what to " +
+			"change, the costliest first. It reads a Spark event log (a file, a rolling log's folder or a History Server's " +
+			"zip), a .jhist file, an AM's syslog or the output of `yarn logs`, compressed or not, on disk or in HDFS, or " +
+			"asks a history server by id. A folder is searched, and - is standard input. " +
 			"Exits with 1 if there is a warning or an error.",
 		UsageText: `
+yarndoc job eventlog_v2_application_1700000000000_0042
+yarndoc job application_1700000000000_0042 --spark-history http://shs:18080
+yarndoc job webhdfs://nn:9870/spark-logs/app.zstd --format html -o job.html
 yarndoc job job_1700000000000_0042 --history http://jhs:19888
 yarndoc job job_1700000000000_0042-*.jhist syslog.gz
 yarn logs -applicationId application_1700000000000_0042 | yarndoc job -`,
-		Flags:  slices.Concat([]cli.Flag{formatFlag(), outputFlag(), confFlag()}, serverFlags()),
+		Flags: slices.Concat([]cli.Flag{
+			formatFlag("html"), outputFlag(), repeatable("executors", "also replay a Spark job with `N` executors or, in local mode, slots"),
+		}, jobFlags(), logFlags()),
 		Action: postMortem,
 	}
 }
@@ -32,17 +41,28 @@ func postMortem(c *cli.Context) error {
 	if c.NArg() == 0 {
 		return usagef(c, "job needs a job's id, or a file")
 	}
-	jobs, err := job.Read(c.Context, c.Args().Slice(), job.Options{
-		Stdin: c.App.Reader,
-		Client: func() (*yarnclient.Client, error) {
-			local, err := localCluster(c)
-			if err != nil {
-				return nil, err
-			}
-			return connect(c, local)
-		},
-	})
+	o, err := jobOptions(c)
 	if err != nil {
+		return err
+	}
+	for text := range strings.FieldsFuncSeq(strings.Join(c.StringSlice("executors"), ","), func(r rune) bool { return r == ',' }) {
+		n, err := strconv.Atoi(strings.TrimSpace(text))
+		if err != nil || n < 1 || n > 100_000 {
+			return usagef(c, "--executors takes a count from 1 to 100000, not %q", text)
+		}
+		o.Executors = append(o.Executors, n)
+	}
+	if c.IsSet("conf") {
+		local, err := localCluster(c)
+		if err != nil {
+			return err
+		}
+		// A scheduler that would not start is lint's matter; the log's own copy then serves.
+		o.YARN, _ = sim.New(local)
+	}
+	o, done := withProgress(c, withServers(c, o, c.String("user")))
+	jobs, err := job.Read(c.Context, c.Args().Slice(), o)
+	if done(); err != nil {
 		return err
 	}
 	r, wrong := job.Report(jobs)

@@ -59,6 +59,23 @@ func localCluster(c *cli.Context) (*cluster.Cluster, error) {
 // connect makes a client from the flags and, for what they leave open, from the
 // configuration, which may be nil.
 func connect(c *cli.Context, local *cluster.Cluster) (*yarnclient.Client, error) {
+	o, err := clientOptions(c, local)
+	if err != nil {
+		return nil, err
+	}
+	return yarnclient.New(o)
+}
+
+// userName is the name given, or else Hadoop's default.
+func userName(given string) string {
+	name := cmp.Or(given, os.Getenv("HADOOP_USER_NAME"))
+	if me, err := user.Current(); err == nil && name == "" {
+		return me.Username
+	}
+	return name
+}
+
+func clientOptions(c *cli.Context, local *cluster.Cluster) (yarnclient.Options, error) {
 	var o yarnclient.Options
 	if local != nil {
 		o = yarnclient.Discover(local)
@@ -68,18 +85,15 @@ func connect(c *cli.Context, local *cluster.Cluster) (*yarnclient.Client, error)
 	}
 	o.History = cmp.Or(c.String("history"), o.History)
 	o.Oozie = cmp.Or(c.String("oozie-url"), os.Getenv("OOZIE_URL"), o.Oozie)
-	o.User, o.Password = cmp.Or(c.String("user"), os.Getenv("HADOOP_USER_NAME")), os.Getenv("YARNDOC_PASSWORD")
-	if me, err := user.Current(); err == nil && o.User == "" {
-		o.User = me.Username
-	}
+	o.User, o.Password = userName(c.String("user")), os.Getenv("YARNDOC_PASSWORD")
 	o.Keytab, o.Principal, o.Curl = c.String("keytab"), c.String("principal"), c.Bool("curl")
 	o.CAFile, o.CertFile, o.KeyFile = c.String("ca-cert"), c.String("cert"), c.String("key")
 	o.TrustedHosts = c.StringSlice("trust-host")
 	// One server that hangs must leave time for the others.
 	if o.Timeout = c.Duration("timeout") * 2 / 5; o.Timeout <= 0 {
-		return nil, usagef(c, "--timeout must be positive")
+		return o, usagef(c, "--timeout must be positive")
 	}
-	return yarnclient.New(o)
+	return o, nil
 }
 
 // gather reads the evidence from --snapshot, or else from the servers.

@@ -132,7 +132,7 @@ func mapReduceCharts(p *htmlpage.Page, j *Job) {
 			if a.Start.IsZero() {
 				continue
 			}
-			kind, end := max(slices.Index([]string{"SUCCEEDED", "FAILED", "KILLED"}, string(a.State)), 0), cmp.Or(a.Finish, j.End)
+			kind, end := max(slices.Index([]string{"SUCCEEDED", "FAILED", "KILLED"}, a.State), 0), cmp.Or(a.Finish, j.End)
 			line.Rows = append(line.Rows, htmlpage.Row{Name: a.ID, Detail: a.Host, Segments: []htmlpage.Segment{
 				{From: since(a.Start), To: since(end), Kind: kind, Note: fmt.Sprintf("%.200s", report.Mask(a.Error))},
 			}})

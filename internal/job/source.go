@@ -124,7 +124,9 @@ func sources(files []file) []Source {
 		} else if databricksName.MatchString(base) {
 			log = dir + "eventlog"
 		}
-		if !f.named && (hidden(base) || f.size == 0 && (f.local || !strings.HasSuffix(base, ".inprogress"))) || strings.HasPrefix(base, "appstatus_") && len(files) > 1 {
+		// HDFS gives a file that is being written the length of its finished blocks.
+		empty := f.size == 0 && (f.local || !strings.HasSuffix(base, ".inprogress") && f.number() == 0)
+		if !f.named && (hidden(base) || empty) || strings.HasPrefix(base, "appstatus_") && len(files) > 1 {
 			continue
 		}
 		at, ok := logs[log]
