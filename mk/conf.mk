@@ -10,5 +10,5 @@ conf-live: ## Compare lint with a real ResourceManager on 100 mutated configurat
 	$(MUTANTS) -fresh -hadoop 3.4.1 -count 100 -least 99
 
 conf-accuracy: ## Record the held-out mutants on real Hadoop and rewrite their table in docs/configuration.md
-	$(MUTANTS) -from 1000000 -count 170 -record lint/internal/mutant/testdata/held-out.jsonl.gz
+	$(MUTANTS) -from 2000000 -count 170 -record lint/internal/mutant/testdata/held-out.jsonl.gz
 	UPDATE_DOCS=1 $(GO) test ./lint/internal/mutant -run HeldOut

@@ -153,7 +153,7 @@ func onLabel(label string) string {
 // with any mode, and one that is not known may.
 func (l *loader) mode(q *Queue) (m Mode, telling bool) {
 	c := q.Shares[""].Capacity
-	return c.V.Mode, !c.Unknown && (c.V.Mode == Weight || c.V.Mode == Absolute && l.profile.weights || c.V.Number > 0 || c.V.Amount.MemoryMB != 0)
+	return c.V.Mode, !c.Unknown && (c.V.Mode == Weight || c.V.Mode == Absolute && l.profile.emptyAmounts || c.V.Number > 0 || c.V.Amount.MemoryMB != 0)
 }
 
 // checkAbsolute finds a queue that is absolute on only some of its labels, or
@@ -175,6 +175,7 @@ func (l *loader) checkAbsolute(q *Queue) {
 		}
 	}
 	above := q.Parent.Shares[""].Capacity
+	absolute = func(c Capacity) bool { return c.Amount.MemoryMB != 0 || l.profile.emptyAmounts && c.Mode == Absolute }
 	if q.Parent.Parent == nil || above.Unknown || l.MixedModes.V {
 		return
 	}

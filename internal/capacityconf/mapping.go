@@ -60,6 +60,8 @@ func (l *loader) readMappings() {
 	for _, m := range l.mappings {
 		if why := d.unreachable(m); why != "" {
 			l.refuse(rules.QueueMapping, m.origin, "a queue mapping leads to %q, but %s", m.target, why)
+		} else if q := d.Find(m.target); q != nil && m.action == place && l.r.Bool(Prefix+q.Path+".reservable", false).V {
+			l.refuse(rules.QueueMapping, m.origin, "a queue mapping leads to %q, which as a reservable queue is no leaf", m.target)
 		}
 	}
 }

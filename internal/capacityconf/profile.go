@@ -21,6 +21,7 @@ type profile struct {
 	queuePriorities                    bool // also global-queue-max-application and the caps on a heartbeat
 	inheritedLifetimes                 bool
 	partitionOrdering, pendingOrdering bool // fifo-with-partitions, fifo-for-pending-apps
+	emptyAmounts                       bool // brackets with no memory in them still count as an amount
 	inheritedState                     bool
 	optionalACLs                       bool // ACLs count only with yarn.acl.enable
 	absolute                           bool // bracketed capacities, and 0 for a missing one
@@ -57,6 +58,7 @@ var releases = []struct {
 	}},
 	{cluster.Version{Major: 3, Minor: 3, Patch: 5}, func(p *profile) { p.parallelApps = true }},
 	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights, p.absoluteMaximum, p.mappings = true, false, mappingRules }},
+	{cluster.Version{Major: 3, Minor: 5}, func(p *profile) { p.emptyAmounts = true }},
 }
 
 func profileOf(v cluster.Version) profile {

@@ -233,6 +233,9 @@ func (k keys) readMaximum(q, parent *Queue) {
 		n, _ := strconv.ParseInt(m[2], 10, 64)
 		if strings.EqualFold(m[3], "g") {
 			n <<= 10
+		} else if m[1] == "memory" && m[3] == "" {
+			// Unlike memory-mb, this counts bytes.
+			n >>= 20
 		}
 		if m[1] == "vcores" {
 			q.MaxVCores.V = n

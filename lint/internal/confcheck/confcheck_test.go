@@ -100,6 +100,7 @@ func TestFindings(t *testing.T) {
 		{"3.4", tree + "~root.a.max-parallel-apps=5", ""},
 		{"", tree + "~root.b.user-limit-factor=2", "capacity-setting-ignored|such as root.b.c"},
 		{"", tree + "~root.b.user-limit-factor=1", ""},
+		{"3.4", tree + "~root.a.maximum-allocation=memory=4096,vcores=2", "memory=N counts bytes"},
 		{"", fair + tree, "other-scheduler-setting|these queues"},
 		{"", fair + "~root.queues=default;~root.default.capacity=100", ""},
 		{"", "<queue name='a'/>", "other-scheduler-setting|this file"},

@@ -213,6 +213,9 @@ func (v *review) parentSettings() {
 		if s, n, ok := number(q, "maximum-capacity"); ok && n > 100 {
 			v.warn(rules.IgnoredQueueSetting, s.Origin, "%s has a maximum-capacity of %g, but no queue gets more than its parent: 100 is the most", q.Path, n)
 		}
+		if most := q.MaxMB; most.Key == capacityconf.Prefix+q.Path+".maximum-allocation" && most.V == 0 && !most.Unknown {
+			v.warn(rules.IgnoredQueueSetting, most.Origin, "%s allows containers of 0 MB: write memory-mb=N, as memory=N counts bytes", q.Path)
+		}
 		for _, name := range slices.Sorted(maps.Keys(leafOnly)) {
 			s, n, ok := number(q, name)
 			if !ok || q.Leaf || n == leafOnly[name] || strings.HasPrefix(name, "maximum-allocation") && (v.inheritsMaximum || !c.Hadoop().Known) {

@@ -164,6 +164,8 @@ func undefinedVariables(c *cluster.Cluster) (found []finding.Finding) {
 // jvmProperty matches what every JVM, or Hadoop's scripts, define.
 var jvmProperty = regexp.MustCompile(`^(?:user|java|os)\.|^(?:hadoop|yarn)\.(?:log\.|home\.dir|id\.str)`)
 
+var qualifiedClass = regexp.MustCompile(`^[\pL_$][\pL\d_$]*(?:\.[\pL_$][\pL\d_$]*)+$`)
+
 // unknownClasses finds names that can only be Hadoop's own classes, and are not.
 func unknownClasses(r *settings.Reader) (found []finding.Finding) {
 	c := r.Cluster()
@@ -172,7 +174,7 @@ func unknownClasses(r *settings.Reader) (found []finding.Finding) {
 		for _, name := range names {
 			// The load simulator's schedulers come in a jar of their own.
 			hadoops := strings.HasPrefix(name, "org.apache.hadoop.") && !strings.HasPrefix(name, "org.apache.hadoop.yarn.sls.")
-			if s.Unknown || slices.Contains(known, name) || !hadoops && strings.Contains(name, ".") {
+			if s.Unknown || slices.Contains(known, name) || !hadoops && qualifiedClass.MatchString(name) {
 				continue
 			}
 			f := rules.UnknownClass.New(s.Origin, "%s names %q, which is no %s of Hadoop %v"+willNotStart, key, name, kind, c.Hadoop().Version)
@@ -282,7 +284,7 @@ func resourceTypes(r *settings.Reader) (found []finding.Finding) {
 			refuse(list.Origin, "%s lists %q twice", key, name)
 		case name == "memory", mandatory && p.fixedMandatory:
 			refuse(list.Origin, "%s lists %q, which is built in", key, name)
-		case name == "", p.checksResourceNames && !resourceName.MatchString(name):
+		case name == "", strings.ContainsAny(name, " \t\r\n"), p.checksResourceNames && !resourceName.MatchString(name):
 			refuse(list.Origin, "%s lists %q, which is not a name such as yarn.io/gpu", key, name)
 		case kind.V != "COUNTABLE" && !kind.Unknown:
 			refuse(kind.Origin, "%s is %q, and the only type is COUNTABLE", kind.Key, kind.V)
