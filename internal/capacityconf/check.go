@@ -266,6 +266,9 @@ func (l *loader) checkSum(q *Queue, label string) {
 			return
 		}
 	}
+	if own.Mode == Absolute && own.Amount.MemoryMB == 0 && !l.profile.emptyAmounts {
+		own = Capacity{}
+	}
 	// From 3.4 a sum of 0 or 100 can be excused.
 	whole, nothing := max(1-sum, sum-1) <= tolerance, sum == 0
 	excused := l.profile.weights && (q.zeroSum || own.Mode != Percent)
