@@ -28,11 +28,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		"finding":         slices.Concat(commands, models, []string{"cluster"}),
 		"cluster":         slices.Concat(commands, models),
 		"internal/report": slices.Concat(commands, models),
-		"sim":             slices.Concat(commands, []string{"oozie", "yarnclient", "net"}),
-		"oozie":           slices.Concat(commands, []string{"sim", "yarnclient", "net/http"}),
+		"sim":             slices.Concat(commands, []string{"oozie", "yarnclient"}),
+		"oozie":           slices.Concat(commands, []string{"sim", "yarnclient"}),
 		"yarnclient":      slices.Concat(commands, []string{"sim", "oozie"}),
-		// No file under lint can make it open a URL.
-		"lint": {"yarnclient", "net/http"},
+		// Lint reads files; a cluster's servers are read for it.
+		"lint": {"yarnclient"},
 		// Collecting and judging are apart.
 		"internal/evidence": {"sim", "internal/stuck"},
 		"cmd/yarndoc":       forTests,

@@ -1,6 +1,9 @@
 package memkill
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 const (
 	// lead is enough to hold a header, and window a long dump after it.
@@ -21,7 +24,7 @@ type Scanner struct {
 // Write implements io.Writer, and never fails.
 func (s *Scanner) Write(p []byte) (int, error) {
 	// A mark may straddle two writes.
-	seam := append(s.recent, p[:min(len(p), len(mark))]...)
+	seam := slices.Concat(s.recent, p[:min(len(p), len(mark))])
 	from, end := 0, min(s.wanted, len(p))
 	first, last := bytes.Index(p, mark), -1
 	if first >= 0 {

@@ -31,7 +31,7 @@ var (
 		Explanation: "`yarn.resource-types` lists the resources other than memory and vcores, each once. " +
 			"A type's units are one of `p n u m k M G T P Ki Mi Gi Ti Pi`, in that letter case, or none. " +
 			"From 3.1 the Capacity Scheduler takes such types only with the `DominantResourceCalculator`.",
-		Bad:  `yarn.resource-types=memory,yarn.io/gpu`,
+		Bad: `yarn.resource-types=memory,yarn.io/gpu`,
 		Good: `yarn.resource-types=yarn.io/gpu
 yarn.scheduler.capacity.resource-calculator=org.apache.hadoop.yarn.util.resource.DominantResourceCalculator`,
 	})

@@ -59,14 +59,15 @@ func (c *Capture) explosion(groups []Group) []finding.Finding {
 			runtimes, names = append(runtimes, g.Runtime), append(names, string(g.Runtime))
 		}
 		f.Facts = append(f.Facts, finding.Fact{Label: string(g.Runtime), Value: g.describe()})
-		if g.Jar != "" && !slices.Contains(seen, g.Jar) {
+		switch {
+		case g.Jar != "" && !slices.Contains(seen, g.Jar):
 			seen = append(seen, g.Jar)
 			if f.Facts = append(f.Facts, finding.Fact{Label: "  shipped in", Value: g.Jar}); len(g.Via) > 0 {
 				f.Facts = append(f.Facts, finding.Fact{Label: "  brought in by", Value: strings.Join(g.Via, " → ")})
 			}
-		} else if g.Jar != "" {
+		case g.Jar != "":
 			f.Facts = append(f.Facts, finding.Fact{Label: "  shipped in", Value: "the same jar"})
-		} else if g.Library != "" {
+		case g.Library != "":
 			f.Facts = append(f.Facts, finding.Fact{Label: "  library", Value: g.Library})
 		}
 	}
