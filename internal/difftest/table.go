@@ -105,8 +105,16 @@ func (a *Accuracy) Markdown() string {
 	}
 	b.WriteString("\n")
 	head("Cases whose outcome a feature changes")
+	var missing []string
 	for _, f := range slices.SortedFunc(slices.Values(features()), func(x, y feature) int { return strings.Compare(x.title, y.title) }) {
-		row(f.title, a.group(f.name))
+		if t := a.group(f.name); t.verdicts.of > 0 {
+			row(f.title, t)
+		} else {
+			missing = append(missing, "`"+f.name+"`")
+		}
+	}
+	if len(missing) > 0 {
+		fmt.Fprintf(&b, "\nThe recording has these features only in its mixed cases: %s.\n", strings.Join(missing, ", "))
 	}
 	return b.String()
 }

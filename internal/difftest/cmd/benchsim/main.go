@@ -10,10 +10,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
+	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -49,14 +53,16 @@ func run(ctx context.Context, yarndoc string) error {
 	if yarndoc == "" {
 		return errors.New("usage: benchsim [FLAGS] YARNDOC")
 	}
-	fmt.Println("| Workload | Scheduler | Program | Time | CPU | Memory | Makespan |\n|---|---|---|--:|--:|--:|--:|")
+	var table strings.Builder
+	out := io.MultiWriter(os.Stdout, &table)
+	fmt.Fprintln(out, "| Workload | Scheduler | Program | Time | CPU | Memory | Makespan |\n|---|---|---|--:|--:|--:|--:|")
 	for _, s := range []scale{beside, tenth, whole} {
 		if s == whole && *noDay {
 			continue
 		}
 		for _, scheduler := range []cluster.SchedulerKind{cluster.Capacity, cluster.Fair} {
 			row := func(program string, c cost, more string) {
-				fmt.Printf("| %s | %s | %s | %.2f s%s | %.2f s | %d MB | %d s |\n", s, scheduler, program, c.wall.Seconds(), more, c.cpu.Seconds(), c.memoryMB, c.makespan)
+				fmt.Fprintf(out, "| %s | %s | %s | %.2f s%s | %.2f s | %d MB | %d s |\n", s, scheduler, program, c.wall.Seconds(), more, c.cpu.Seconds(), c.memoryMB, c.makespan)
 			}
 			c := s.draw(scheduler)
 			ours, err := simulate(ctx, yarndoc, c, s == beside)
@@ -74,7 +80,24 @@ func run(ctx context.Context, yarndoc string) error {
 			row("Hadoop "+hadoop, theirs, fmt.Sprintf(" (%.0f times)", theirs.wall.Seconds()/ours.wall.Seconds()))
 		}
 	}
-	return nil
+	fmt.Fprintf(out, "\n%s\n", machine())
+	if *noHadoop || *noDay {
+		return nil
+	}
+	return difftest.Publish("bench-sim", table.String())
+}
+
+func machine() string {
+	model, load := "an unknown processor", "unknown"
+	if info, err := os.ReadFile("/proc/cpuinfo"); err == nil {
+		if found := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); found != nil {
+			model = string(found[1])
+		}
+	}
+	if averages, err := os.ReadFile("/proc/loadavg"); err == nil {
+		load = strings.Fields(string(averages))[1]
+	}
+	return fmt.Sprintf("Measured on %d cores of %s, with a load average of %s.", runtime.NumCPU(), model, load)
 }
 
 type cost struct {

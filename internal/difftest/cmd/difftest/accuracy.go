@@ -3,20 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/difftest"
 	"github.com/yarndoc/yarndoc/internal/lab"
-)
-
-const (
-	page       = "docs/accuracy.md"
-	tableStart = "<!-- make accuracy writes from here -->\n"
-	tableEnd   = "<!-- to here -->\n"
 )
 
 func record(c *cli.Context) error {
@@ -33,10 +29,19 @@ func record(c *cli.Context) error {
 			fmt.Fprintf(os.Stderr, "drew %d of %d\n", done, of)
 		}
 	})
-	if err != nil || c.NArg() > 0 {
+	if err != nil {
 		return err
 	}
-	return difftest.WriteRecords(filepath.Join(root, difftest.Recording), records...)
+	path := filepath.Join(root, difftest.Recording)
+	if c.NArg() > 0 {
+		others, err := difftest.ReadRecords(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		records = append(slices.DeleteFunc(others, func(r difftest.Record) bool { return slices.Contains(kinds, r.Kind()) }), records...)
+	}
+	slices.SortStableFunc(records, func(a, b difftest.Record) int { return strings.Compare(a.Kind(), b.Kind()) })
+	return difftest.WriteRecords(path, records...)
 }
 
 func table(c *cli.Context) error {
@@ -53,26 +58,13 @@ func table(c *cli.Context) error {
 		return c.Err()
 	}
 	fmt.Print(accuracy.Markdown())
-	if err := rewrite(filepath.Join(root, page), accuracy.Markdown()); err != nil {
+	if err := difftest.Publish("accuracy", accuracy.Markdown()); err != nil {
 		return err
 	}
 	if short := accuracy.Shortfalls(); len(short) > 0 {
 		return errors.New("short of the targets:\n  " + strings.Join(short, "\n  "))
 	}
 	return nil
-}
-
-func rewrite(path, tables string) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	before, rest, ok1 := strings.Cut(string(text), tableStart)
-	_, after, ok2 := strings.Cut(rest, tableEnd)
-	if !ok1 || !ok2 {
-		return fmt.Errorf("%s lacks the comments that mark the tables' place", path)
-	}
-	return os.WriteFile(path, []byte(before+tableStart+"\n"+tables+"\n"+tableEnd+after), 0o644)
 }
 
 // expand turns a prefix of features, such as "fair-*", into their names.
