@@ -213,7 +213,7 @@ func TestCapacityRoundsRequests(t *testing.T) {
 		{"2.7.2", "root.default.maximum-allocation-mb=1536", 4096, 4096, 1},
 		{"3.1.3", "root.default.maximum-allocation-mb=1536", 4096, 0, 0},
 		{"3.1.3", "root.default.maximum-allocation-mb=1536", 1500, 2048, 1},
-		{"3.4.1", "root.default.maximum-allocation-mb=1536", 1500, 1536, 1},
+		{"3.4.1", "root.default.maximum-allocation-mb=1536", 1500, 2048, 1},
 	} {
 		g := capacityOn(t, c.version, evenNodes(2, 16384), c.setting).Admit(App{AM: cluster.Resource{MemoryMB: c.asked, VCores: 2}})
 		if g.AM != (cluster.Resource{MemoryMB: c.mb, VCores: c.cores}) || (g.Refusal != nil) != (c.mb == 0) {

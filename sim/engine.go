@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,8 @@ const maxBarrenSeconds = 200_000
 type runOptions struct {
 	// childrenFrom holds each entry's child back until that second.
 	childrenFrom []int
+	// patience, if set, replaces maxBarrenSeconds.
+	patience int
 	// everyHeartbeat leaves out no second and no node, and checks the
 	// invariants after each.
 	everyHeartbeat bool
@@ -135,7 +138,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 		}
 		if e.everyHeartbeat {
 			next = e.world.Now + 1
-		} else if e.barren++; e.barren > maxBarrenSeconds {
+		} else if e.barren++; e.barren > cmp.Or(e.patience, maxBarrenSeconds) {
 			return "containers keep changing hands, but no task ends", nil
 		}
 		next = max(next, e.world.Now+1)

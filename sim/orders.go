@@ -19,6 +19,18 @@ func (x *search) firstOrders(yield func(timing) bool) {
 			return
 		}
 	}
+	// Alone on the cluster, more launchers get in than the others would leave room for.
+	var launchers, others []int
+	for i := range x.apps {
+		if x.apps[i].Child != nil {
+			launchers = append(launchers, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	if len(launchers) > 0 && len(others) > 0 && !yield(launchersFirst(slices.Concat(launchers, others), len(launchers), 0)) {
+		return
+	}
 	yield(timing{})
 }
 

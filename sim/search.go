@@ -10,6 +10,10 @@ import (
 // after its first orders, which it always plays.
 const searchBudget = 40_000
 
+// searchPatience is how many busy seconds without a task's end make the search
+// drop an order, as one in which preemption goes on for ever.
+const searchPatience = 2000
+
 // FindDeadlock looks for an order of events in which applications that can be
 // under way together deadlock an otherwise idle cluster. It varies when each is
 // submitted and when each launcher submits its child. A Witness proves the
@@ -73,7 +77,7 @@ func (x *search) try(ctx context.Context, t timing) (*Witness, error) {
 			apps[i].At, apps[i].ChildAfter = t.at[i], 1
 		}
 	}
-	e := newEngine(x.sim, Workload{Apps: apps}, runOptions{childrenFrom: t.childFrom})
+	e := newEngine(x.sim, Workload{Apps: apps}, runOptions{childrenFrom: t.childFrom, patience: searchPatience + 20*len(apps)})
 	why, err := e.play(ctx)
 	if err != nil {
 		return nil, err

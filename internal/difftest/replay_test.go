@@ -2,6 +2,7 @@ package difftest
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,5 +33,15 @@ func TestKept(t *testing.T) {
 				t.Error(text.String())
 			}
 		})
+	}
+}
+
+// TestAccuracy holds the model to its targets on the recorded random cases. It
+// names no case, since they are held out.
+func TestAccuracy(t *testing.T) {
+	records := slices.DeleteFunc(readRecords(t, filepath.Join(testenv.Root(t), Recording)), func(r Record) bool { return isFeature(r.Kind()) })
+	all := Measure(CompareAll(t.Context(), records)).All
+	if short := all.Shortfalls(); len(short) > 0 || len(records) < 2000 {
+		t.Errorf("%s\n%s", all, strings.Join(short, "\n"))
 	}
 }

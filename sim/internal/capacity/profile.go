@@ -25,7 +25,6 @@ type profile struct {
 	flooredHeadroom   bool
 	systemApps        bool // maximum-applications also caps the whole cluster
 	queueMaxValidates bool
-	queueMaxRounds    bool
 	fitsNode          bool // a request must fit a node's total in each resource
 	reservedEndsBeat  bool // serving a reservation ends the heartbeat
 	fairByAttempt     bool // fair ordering breaks ties by the attempt's start
@@ -60,7 +59,7 @@ var releases = []struct {
 	{cluster.Version{Major: 3, Minor: 1}, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
 	{cluster.Version{Major: 3, Minor: 3}, func(p *profile) {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute, p.unrankedLast = true, true, true, false, false
-		p.queueMaxRounds, p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true, true
+		p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true
 	}},
 	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights = true }},
 	{cluster.Version{Major: 3, Minor: 5}, func(p *profile) { p.asynchronous = true }},

@@ -235,18 +235,10 @@ func (s *scheduler) normalize(own *yarn.Allocation, size resource) (resource, *y
 	if refusal := validating.Validate(s.world, size); refusal != nil {
 		return resource{}, refusal
 	}
-	rounding := s.rounding(own)
-	return rounding.Round(size, rounding.EffectiveMax(s.world)), nil
+	// Only the cluster's maximum caps the rounding, so a grant can exceed its queue's.
+	return s.allocation.Round(size, s.allocation.EffectiveMax(s.world)), nil
 }
 
-func (s *scheduler) rounding(own *yarn.Allocation) *yarn.Allocation {
-	if s.queueMaxRounds {
-		return own
-	}
-	return &s.allocation
-}
-
-func (s *scheduler) Rounding(a *yarn.App, size resource) []finding.Fact {
-	rounding := s.rounding(&stateOf(a).leaf.allocation)
-	return rounding.Rounding(size, rounding.EffectiveMax(s.world))
+func (s *scheduler) Rounding(_ *yarn.App, size resource) []finding.Fact {
+	return s.allocation.Rounding(size, s.allocation.EffectiveMax(s.world))
 }
