@@ -148,6 +148,7 @@ func (c *collector) resourceManager(ctx context.Context) error {
 			c.put(a)
 		}
 	}
+	c.checkListed()
 	if len(ended) >= maxEnded {
 		c.gap(PartEnded, fmt.Errorf("only %d of them are kept, and which is arbitrary", maxEnded))
 	}
@@ -158,6 +159,22 @@ func (c *collector) resourceManager(ctx context.Context) error {
 		return c.fromHistory(ctx, askedErr)
 	}
 	return nil
+}
+
+// checkListed notices a list that leaves out other users' applications, which
+// would make a full cluster look idle. A few may end between two replies.
+func (c *collector) checkListed() {
+	const slack = 3
+	counted := 0
+	for _, q := range c.Scheduler.Queues {
+		if q.Leaf {
+			counted += q.Active + q.Pending
+		}
+	}
+	if counted > 2*len(c.Apps)+slack {
+		c.gap(PartApps, fmt.Errorf("the queues count %d, but only %d are listed; with yarn.webapp.filter-entity-list-by-user, ask as a YARN admin",
+			counted, len(c.Apps)))
+	}
 }
 
 // fromHistory looks for a job that the ResourceManager has forgotten.

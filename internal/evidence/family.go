@@ -158,8 +158,10 @@ func (e *Evidence) Concerned(id yarnclient.ID, f Families) []*App {
 	if id.Kind == yarnclient.ApplicationID {
 		a, l := e.App(id.Value), f.Of[id.Value]
 		switch {
-		case a == nil || a.Ended():
+		case a == nil:
 			return nil
+		case a.Ended():
+			return e.outliving(a, f)
 		case l == nil:
 			return []*App{a}
 		case l.App == a:
@@ -186,6 +188,27 @@ func (e *Evidence) Concerned(id yarnclient.ID, f Families) []*App {
 		}
 	}
 	return append(launchers, jobs...)
+}
+
+// outliving lists the jobs that go on after their launcher has succeeded, as
+// that of a map-reduce action does.
+func (e *Evidence) outliving(launcher *App, f Families) []*App {
+	action, isLauncher, _ := launcher.Action()
+	if !isLauncher || launcher.FinalStatus != "SUCCEEDED" {
+		return nil
+	}
+	keys := e.keys(action)
+	ours := func(key string) bool { return slices.Contains(keys, key) }
+	var jobs []*App
+	for i := range e.Apps {
+		a := &e.Apps[i]
+		named, _, _ := a.Action()
+		if f.Of[a.ID] == nil && yarnclient.CompareIDs(launcher.ID, a.ID) < 0 &&
+			(ours(named.Workflow+"@"+named.Node) || slices.ContainsFunc(a.Tags, ours)) {
+			jobs = append(jobs, a)
+		}
+	}
+	return jobs
 }
 
 // startedBy reports whether Oozie lists a job under one of the workflows, as it

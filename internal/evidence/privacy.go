@@ -55,9 +55,17 @@ func (e *Evidence) eachText(visit func(*string)) {
 	}
 }
 
+// loggedSecret has the forms in which programs print a secret, beyond those
+// of report.Mask. What follows the group is the secret.
+var loggedSecret = regexp.MustCompile(`(?i)(` +
+	`(?:password|passwd|passphrase|secret|(?:secret|access|account|api|private)[._-]?key|(?:access|auth|session)[._-]?token)\\?["']?[ \t]*(?::|=>?)[ \t]*` +
+	`|\bauthorization["']?[:=][ \t]*["']?\w+ |\bbearer |[?&](?:sig|signature|x-amz-signature|delegation)=` +
+	`|identified by |\b(?:beeline|sqlline)\b[^\n]*? -p +|\bmysql(?:dump)? (?:[^\n]*? )?-p|\bcurl\b[^\n]*? (?:-u|--user) +[^\s:]+:` +
+	`)(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"'&]+)`)
+
 func (e *Evidence) maskSecrets() {
 	mask := func(s *string) {
-		if *s = report.Mask(*s); len(*s) > maxText {
+		if *s = loggedSecret.ReplaceAllString(report.Mask(*s), "${1}****"); len(*s) > maxText {
 			*s = strings.ToValidUTF8((*s)[:maxText], "")
 		}
 	}
@@ -115,12 +123,19 @@ func (a *aliases) address(addresses ...*string) {
 type anonymizer struct {
 	*Evidence
 	users, hosts, racks, apps aliases
+	// short has the aliases of hosts by their first label, and domains what
+	// follows it. Both are in lower case.
+	short   map[string]string
+	domains []string
 }
 
 var (
 	word = regexp.MustCompile(`[\pL\pN_][\pL\pN_.-]*[\pL\pN_]|[\pL\pN_]`)
 	// otherHost finds hosts that no list names: in a URL, before a port, or as an IP address.
 	otherHost = regexp.MustCompile(`(://)([\w.-]+)|()(\b\d{1,3}(?:\.\d{1,3}){3}\b)|()\b([a-z][\w-]*(?:\.[a-z][\w-]*){2,}):(\d{2,5})\b`)
+	// otherUser finds users who own no application: by Hadoop's words, a home folder or a principal.
+	otherUser = regexp.MustCompile(`(?:\bby user:? |\buser=|/user/|/home/|/usercache/)([\w.-]*\w)` +
+		`|\bUser:? ([\w.-]+) (?:cannot|is not allowed|does not have)|([\w.-]+)(?:/[\w.-]+)?@[A-Z][A-Z\d-]*\.[A-Z]`)
 	// namesPeople matches the settings whose values list users and groups.
 	namesPeople = regexp.MustCompile(`(?i)^acl|mapping|placement`)
 )
@@ -128,17 +143,55 @@ var (
 // Anonymize replaces the names of users, hosts and applications, also where
 // they stand in free text. Queues keep their names, unless one is a user's.
 func (e *Evidence) Anonymize() {
-	n := anonymizer{e, aliases{kind: "user"}, aliases{kind: "host"}, aliases{kind: "/rack"}, aliases{kind: "app"}}
+	n := anonymizer{Evidence: e, users: aliases{kind: "user"}, hosts: aliases{kind: "host"}, racks: aliases{kind: "/rack"}, apps: aliases{kind: "app"}}
 	e.Anonymous = true
 	n.nodes()
 	e.eachApp(n.app)
 	n.oozie()
+	e.eachText(n.learnUsers)
 	n.queues()
 	e.Settings, e.Local = n.settings(e.Settings), n.settings(e.Local)
 	if u, err := url.Parse(e.Info.URL); err == nil {
+		n.hosts.get(u.Hostname())
 		e.Info.URL = u.Scheme + "://resourcemanager"
 	}
+	n.learnDomains()
 	e.eachText(func(s *string) { *s = n.text(*s) })
+}
+
+func (n *anonymizer) learnUsers(text *string) {
+	for _, m := range otherUser.FindAllStringSubmatch(*text, -1) {
+		n.users.get(m[1] + m[2] + m[3])
+	}
+}
+
+// learnDomains prepares for other spellings of the known hosts, and for their neighbours.
+func (n *anonymizer) learnDomains() {
+	n.short = map[string]string{}
+	for _, host := range slices.Sorted(maps.Keys(n.hosts.of)) {
+		labels := strings.Split(strings.ToLower(host), ".")
+		if len(labels) < 2 || net.ParseIP(host) != nil {
+			continue
+		}
+		n.short[labels[0]] = n.hosts.of[host]
+		if domain := "." + strings.Join(labels[max(len(labels)-2, 1):], "."); !slices.Contains(n.domains, domain) {
+			n.domains = append(n.domains, domain)
+		}
+	}
+}
+
+// neighbour returns the alias of a word that is a known host's short name, or
+// a host or a Kerberos realm in a known host's domain. Otherwise it returns "".
+func (n *anonymizer) neighbour(w string) string {
+	w = strings.ToLower(w)
+	// A short name without a digit, such as "master", is also a word.
+	if alias := n.short[w]; alias != "" && strings.ContainsAny(w, "0123456789") {
+		return alias
+	}
+	if strings.Contains(w, ".") && slices.ContainsFunc(n.domains, func(d string) bool { return strings.HasSuffix("."+w, d) }) {
+		return n.hosts.get(w)
+	}
+	return ""
 }
 
 func (n *anonymizer) nodes() {
@@ -253,6 +306,10 @@ func (n *anonymizer) text(s string) string {
 				known[alias] = true
 				return alias
 			}
+		}
+		if alias := n.neighbour(w); alias != "" {
+			known[alias] = true
+			return alias
 		}
 		return w
 	})

@@ -145,6 +145,22 @@ func (m *Model) countsVCores() bool {
 	return false
 }
 
+// mixesModes reports whether a percentage has a sibling that is sized in
+// resources. It is then set as a part of what that one leaves, but shown as a
+// part of the whole parent.
+func (m *Model) mixesModes() bool {
+	absolute := func(q *yarnclient.Queue) bool { return q.Capacity.Partitions[0].Configured.MemoryMB > 0 }
+	percentage := func(q *yarnclient.Queue) bool {
+		return !absolute(q) && q.Capacity.Weight == 0 && q.Capacity.Partitions[0].Capacity > 0
+	}
+	for _, siblings := range m.children() {
+		if slices.ContainsFunc(siblings, absolute) && slices.ContainsFunc(siblings, percentage) {
+			return true
+		}
+	}
+	return false
+}
+
 // capacityAsPercentages restates every capacity as the share that it comes to
 // now. That serves where the settings would not load as they are shown, as with
 // mixed modes or queues that were made on demand.
@@ -153,6 +169,13 @@ func (m *Model) capacityAsPercentages() {
 	s.drop(func(key string) bool {
 		return strings.HasPrefix(key, capacityPrefix+"root.") && strings.HasSuffix(key, "capacity") || strings.HasSuffix(key, "legacy-queue-mode.enabled")
 	})
+	// A label that root has no part of is only named; any setting for it would make it count.
+	if root := m.queues["root"]; root != nil {
+		s.drop(func(key string) bool {
+			_, rest, found := strings.Cut(key, ".accessible-node-labels.")
+			return found && !slices.ContainsFunc(root.Capacity.Partitions, func(p yarnclient.Partition) bool { return strings.HasPrefix(rest, p.Label+".") })
+		})
+	}
 	for path, children := range m.children() {
 		parent := m.queues[path]
 		if parent == nil {

@@ -71,7 +71,7 @@ func New(e *evidence.Evidence, overrides ...cluster.Change) (*Model, error) {
 	}
 	m.layOut()
 	err := m.load()
-	if err != nil && e.Scheduler.Kind == cluster.Capacity {
+	if e.Scheduler.Kind == cluster.Capacity && (err != nil || m.mixesModes()) {
 		m.capacityAsPercentages()
 		err = m.load()
 	}

@@ -99,6 +99,8 @@ func (k *Kill) heap() int64 {
 	return 0
 }
 
+func (k *Kill) heapTooLarge() bool { return k.PhysicalLimit > 0 && k.heap()*10 > k.PhysicalLimit*9 }
+
 // physicalNeed counts each JVM as if its heap were full.
 func (k *Kill) physicalNeed() int64 {
 	var sum int64
@@ -155,6 +157,10 @@ func (k *Kill) cause(parts []part) []string {
 		if k.Physical > k.PhysicalLimit {
 			return []string{"It was over its physical limit too; the NodeManager tests the virtual one first."}
 		}
+		if k.heapTooLarge() {
+			return []string{fmt.Sprintf("A heap of %d MB is too large for a container of %d MB. The JVM reserves all of it at the start, which counts as virtual memory.",
+				k.heap(), k.PhysicalLimit)}
+		}
 		return []string{"Virtual memory is address space that is reserved and mostly unused: thread stacks, malloc arenas, the JVM's class space, mapped files."}
 	}
 	if len(parts) == 0 {
@@ -193,17 +199,22 @@ func (k *Kill) fixes() []finding.Fix {
 		Summary: k.role.ask(size, k.PhysicalLimit, k.heap()), Needs: finding.Redeploy,
 		Result: fmt.Sprintf("%d MB = %d MB, its use when killed but with full heaps, + %d%%, rounded up; it may have been growing", size, k.need(), margin),
 	}
+	fixes := []finding.Fix{larger}
+	if !k.role.overhead && k.heapTooLarge() {
+		fixes = append(fixes, finding.Fix{Summary: fmt.Sprintf("Or lower the heap to -Xmx%dm, if the job can do with that", k.PhysicalLimit*8/10)})
+	}
 	if !k.Virtual || k.Physical > k.PhysicalLimit || k.PhysicalLimit == 0 {
-		fixes := []finding.Fix{larger}
-		if heap := k.heap(); !k.role.overhead && heap*10 > k.PhysicalLimit*9 {
-			fixes = append(fixes, finding.Fix{Summary: fmt.Sprintf("Or lower the heap to -Xmx%dm, if the job can do with that", k.PhysicalLimit*8/10)})
-		}
 		return fixes
 	}
-	larger.Cost = "the queue is charged for memory that is not used"
+	cost := "the physical check still holds"
+	if k.heapTooLarge() {
+		cost += ", and will kill it if its heap fills"
+	} else {
+		fixes[0].Cost = "the queue is charged for memory that is not used"
+	}
 	ratio := float64(int(float64(k.VirtualUsed)/float64(k.PhysicalLimit)*(100+margin)/100*2)+1) / 2
-	return []finding.Fix{larger, {
+	return append(fixes, finding.Fix{
 		Summary: fmt.Sprintf("Or, on the NodeManagers, set yarn.nodemanager.vmem-pmem-ratio=%g, or yarn.nodemanager.vmem-check-enabled=false", ratio),
-		Cost:    "the physical check still holds", Needs: finding.Restart,
-	}}
+		Cost:    cost, Needs: finding.Restart,
+	})
 }

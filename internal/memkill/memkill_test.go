@@ -52,7 +52,8 @@ func TestRealKills(t *testing.T) {
 		}
 		// 304110 pages are 1188 MB, of which 64 can be heap. 1229 MB + 20% is 1475.
 		check(t, found[0], "physical-memory-kill", "a map", "JVM: 1188 MB resident", "1124 MB of the JVM lay outside", "mapreduce.map.memory.mb=1536")
-		check(t, found[1], "virtual-memory-kill", "a reducer", "4096 MB = 1024 MB × vmem-pmem-ratio 4", "vmem-pmem-ratio=8")
+		check(t, found[1], "virtual-memory-kill", "a reducer", "4096 MB = 1024 MB × vmem-pmem-ratio 4", "vmem-pmem-ratio=8",
+			"heap of 4096 MB is too large for a container of 1024 MB", "-Xmx819m")
 	}
 	check(t, memkill.Findings(memkill.Parse(log), "oozie:launcher:T=shell")[0], "an Oozie launcher", "oozie.launcher.mapreduce.map.memory.mb=1536")
 }

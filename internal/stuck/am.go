@@ -25,19 +25,34 @@ func (j *judge) failures(a *evidence.App) int {
 	return max(failed, 0)
 }
 
+// settledMillis is how long an attempt must have lasted for its end to be no
+// sign that the next will fail.
+const settledMillis = 3_600_000
+
+// justSettled reports whether one of the last two attempts that ended had run
+// for long, as a streaming job's do: its failures are then no loop.
+func justSettled(a *evidence.App) bool {
+	for i := max(len(a.Attempts)-2, 1); i < len(a.Attempts); i++ {
+		if began := a.Attempts[i-1].Started; began > 0 && a.Attempts[i].Started-began > settledMillis {
+			return true
+		}
+	}
+	return false
+}
+
 // amTrouble is for an application that is ACCEPTED although room is not its problem.
 func (j *judge) amTrouble(a *evidence.App) *cause {
 	failed := j.failures(a)
 	switch {
 	case a.State != "ACCEPTED":
 		return nil
-	case failed > 1:
+	case failed > 1 && !justSettled(a):
 		return newCause(Stuck, j.failedAttempts(a)...)
 	case a.Unmanaged:
 		return newCause(Waiting, rules.AMNotRegistered.New(finding.Origin{}, "%s's AM runs outside YARN, and has not registered", a.ID))
 	case !a.HasAM():
 		return nil
-	case failed == 1:
+	case failed > 0:
 		return newCause(Waiting, j.failedAttempts(a)...)
 	}
 	f := rules.AMNotRegistered.New(finding.Origin{}, "%s's AM has its container, but has not registered", a.ID)
@@ -60,7 +75,7 @@ func (j *judge) failedAttempts(a *evidence.App) []finding.Finding {
 		return nil
 	}
 	f := rules.AMFailing.New(finding.Origin{}, "%s's AM has failed %s, and is on attempt %d", a.ID, words.Count(failed, "time"), len(a.Attempts))
-	if failed == 1 {
+	if failed == 1 || justSettled(a) {
 		f.Severity = finding.Warning
 	}
 	for _, attempt := range a.Attempts[max(len(a.Attempts)-4, 0) : len(a.Attempts)-1] {

@@ -89,7 +89,11 @@ func (j *judge) summary(id yarnclient.ID, v Verdict) string {
 		return fmt.Sprintf("%s %s has %s in YARN.%s", id.Kind, what, words.Count(len(j.Concerned(id, j.families)), "application"), outlook[v])
 	}
 	if a.Ended() {
-		return fmt.Sprintf("%s (%s) ended as %s at %s.", a.ID, j.title(a), cmp.Or(a.FinalStatus, a.State), timestamp(a.Finished))
+		text := fmt.Sprintf("%s (%s) ended as %s at %s.", a.ID, j.title(a), cmp.Or(a.FinalStatus, a.State), timestamp(a.Finished))
+		if jobs := j.Concerned(id, j.families); len(jobs) > 0 {
+			text += fmt.Sprintf(" It is a launcher, and the verdict is on its job %s, which has not ended.%s", words.Some(idsOf(jobs), 2), outlook[v])
+		}
+		return text
 	}
 	text := fmt.Sprintf("%s (%s) is %s in %s, %s after it was submitted.", a.ID, j.title(a), a.State, a.Queue, span(a.Elapsed))
 	if jobs := j.awaited(a); len(jobs) > 0 {

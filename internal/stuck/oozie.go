@@ -17,6 +17,11 @@ var withoutLauncher = []string{"fs", "ssh", "email", "sub-workflow", "switch"}
 
 func (j *judge) unknownJob(id yarnclient.ID) error {
 	for _, g := range j.Gaps {
+		if g.Part == evidence.PartApps {
+			return fmt.Errorf("nothing was found for %s, but YARN's applications could not all be listed\n%s", id.Value, g.Cause)
+		}
+	}
+	for _, g := range j.Gaps {
 		if g.Part == evidence.PartOozie {
 			return fmt.Errorf("YARN runs nothing for %s, and Oozie could not say why\n%s", id.Value, g.Cause)
 		}

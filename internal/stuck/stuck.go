@@ -115,7 +115,7 @@ func Judge(ctx context.Context, e *evidence.Evidence, id *yarnclient.ID, overrid
 		}
 	case e.App(id.Value) == nil:
 		return nil, fmt.Errorf("the snapshot does not have %s", id.Value)
-	case e.App(id.Value).Ended():
+	case e.App(id.Value).Ended() && len(e.Concerned(*id, j.families)) == 0:
 		causes = []*cause{ended(e.App(id.Value))}
 	default:
 		subjects = e.Concerned(*id, j.families)
