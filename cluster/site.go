@@ -161,7 +161,7 @@ func (s *site) addFile(f *input, content hadoopconf.Content) {
 	if !s.list(f, f.err, partial) {
 		return
 	}
-	s.problems = append(s.problems, content.Problems...)
+	s.problems = slices.Concat(s.problems, content.Problems, content.Slips)
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(content.Included))) {
 		s.files = append(s.files, File{Path: path, Kind: f.kind, Included: true})
 	}

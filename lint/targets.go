@@ -27,6 +27,8 @@ type target struct {
 	dir string
 	// borrowed is true for the machine's configuration, which is not under lint.
 	borrowed bool
+	// liveHadoop and liveOozie are true for a version that the running cluster gave.
+	liveHadoop, liveOozie bool
 }
 
 // targetsOf returns the clusters of an environment, each with its apps.
@@ -46,6 +48,9 @@ func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []di
 		t := &target{Target: check.Target{Cluster: c, Project: apps, Runs: e.Runs}, env: e.Name, conf: conf, dir: dir}
 		if t.Name = e.Name; e.Name == "" || dir != "" {
 			t.Name = strings.TrimSpace(e.Name + " " + cmp.Or(dir, strings.Join(conf, " + "), unnamed))
+		}
+		if r, none := s.Running, (cluster.Version{}); r != nil {
+			t.liveHadoop, t.liveOozie = r.Hadoop != none && s.Cluster.Hadoop == none, r.Oozie != none && s.Cluster.Oozie == none
 		}
 		targets = append(targets, t)
 		return t
@@ -207,11 +212,14 @@ func (s *setup) bystanders(found []discover.Folder, targets []*target) ([]*targe
 // describe says what the cluster was taken to be.
 func (t *target) describe() Cluster {
 	c, scheduler := t.Cluster, t.Cluster.Scheduler()
-	release := func(r cluster.Release) Basis {
+	release := func(r cluster.Release, live bool) Basis {
+		if live {
+			r.Origin.Note = "from the running cluster"
+		}
 		return Basis{r.String(), cmp.Or(r.Origin.Note, r.Origin.String()), r.Known}
 	}
 	d := Cluster{
-		Name: t.Name, Conf: append([]string{}, t.conf...), Hadoop: release(c.Hadoop()), Oozie: release(c.Oozie()),
+		Name: t.Name, Conf: append([]string{}, t.conf...), Hadoop: release(c.Hadoop(), t.liveHadoop), Oozie: release(c.Oozie(), t.liveOozie),
 		Scheduler: Basis{string(scheduler.Kind), scheduler.Origin.String(), check.QueuesKnown(c)},
 		Size:      Basis{"unknown", "give it with --nodes", false},
 	}

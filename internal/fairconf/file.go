@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
 // declaration is what the file says of one queue: only Set values count.
@@ -217,9 +218,17 @@ func (l *loader) readField(q *Queue, owner string, e *cluster.Element) {
 			l.refuse(e.Origin, "<%s> is empty", name)
 		}
 	default:
-		l.ignore(e.Origin, "this version of Hadoop ignores <%s> in a queue", name)
+		if near, ok := suggest.Nearest(name, queueFields); ok && near != name {
+			l.ignore(e.Origin, "Hadoop ignores <%s> in a queue; did you mean <%s>?", name, near)
+		} else {
+			l.ignore(e.Origin, "this version of Hadoop ignores <%s> in a queue", name)
+		}
 	}
 }
+
+var queueFields = strings.Fields(`weight minResources maxResources maxChildResources maxContainerAllocation maxRunningApps
+	maxAMShare schedulingPolicy aclSubmitApps aclAdministerApps minSharePreemptionTimeout fairSharePreemptionTimeout
+	fairSharePreemptionThreshold allowPreemptionFrom reservation`)
 
 // read parses an element's text into v, which it leaves alone if that fails.
 func read[T any](l *loader, v *Value[T], owner string, e *cluster.Element, parse func(string) (T, error)) {

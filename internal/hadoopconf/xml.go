@@ -33,6 +33,8 @@ type Opener func(from, href string) (*source.Document, error)
 type Content struct {
 	Definitions []Definition
 	Problems    []finding.Finding
+	// Slips are the properties that Hadoop passes over for their markup.
+	Slips []finding.Finding
 	// Included are the paths of the files that were included.
 	Included []string
 	// Unanchored are the includes that this release finds only if it knows the
@@ -82,6 +84,10 @@ func (x *xmlReader) document(doc *source.Document, top bool) {
 	// Text between properties is where a template adds more of them.
 	if strings.Contains(doc.Root.Text, "{{") && len(x.blocks) == 0 || strings.Contains(doc.Root.Text, "{% include") {
 		x.Incomplete = true
+	}
+	// A template's branches may hold several names, and Ambari has more elements.
+	if !x.Stack && len(x.blocks) == 0 {
+		x.slips(doc.Root)
 	}
 	switch {
 	case x.streaming:

@@ -25,7 +25,7 @@ yarn.scheduler.capacity.root.adhoc.capacity=40`,
 		Lint:     true,
 		Summary:  "a queue is guaranteed more than its maximum",
 		Explanation: "Hadoop 2.7 refuses a `capacity` above the queue's `maximum-capacity`. Up to 3.3 it refuses " +
-			"one that is larger as a share of the whole cluster. From 3.4 percentages are not compared. An " +
+			"one that is larger as a share of the whole cluster. From 3.4 that is accepted, and a warning. An " +
 			"absolute capacity may never exceed its maximum, nor that maximum the parent's.",
 		Bad: `# flags: --hadoop 3.3
 yarn.scheduler.capacity.root.etl.capacity=60

@@ -143,6 +143,22 @@ yarn.scheduler.increment-allocation-mb=512`,
 </configuration>`,
 	})
 
+	MalformedProperty = add(Rule{
+		ID: "malformed-property", Severity: finding.Warning, Lint: true,
+		Summary: "a slip in the markup makes Hadoop pass a property over",
+		Explanation: "Hadoop has no schema for its files, and skips the elements that it does not know. So a " +
+			"misspelt `<name>` or `<value>` sets nothing, and from 2.9 nor does a misspelt `<property>`. " +
+			"Of two names in one `<property>`, only the last is set.",
+		Bad: `# file: yarn-site.xml
+<configuration>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><vaule>512</vaule></property>
+</configuration>`,
+		Good: `# file: yarn-site.xml
+<configuration>
+  <property><name>yarn.scheduler.minimum-allocation-mb</name><value>512</value></property>
+</configuration>`,
+	})
+
 	DuplicateProperty = add(Rule{
 		ID: "duplicate-property", Severity: finding.Warning, Lint: true,
 		Summary: "a property is set twice",
@@ -216,7 +232,7 @@ yarn.scheduler.minimum-allocation-mb=2048`,
 
 	HeapTooLarge = add(Rule{
 		ID: "heap-exceeds-container", Severity: finding.Warning, Lint: true,
-		Summary: "the default heap of a MapReduce task or AM is larger than its container",
+		Summary: "the heap of a MapReduce task or AM is larger than its container",
 		Explanation: `The NodeManager kills a container whose processes outgrow it, so the job fails only once
 			the data is large enough to fill the heap. Lint compares the heap with the size that YARN
 			grants, after rounding. About 80% of the container is a safe heap.`,

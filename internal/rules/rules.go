@@ -59,6 +59,7 @@ func add(r Rule) Rule {
 	if _, taken := catalogue[r.ID]; taken {
 		panic("rules: two rules have the id " + r.ID)
 	}
+	r.Explanation = strings.Join(r.Paragraphs(), "\n\n")
 	catalogue[r.ID] = r
 	return r
 }

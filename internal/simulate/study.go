@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 	"github.com/yarndoc/yarndoc/internal/scenario"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
@@ -80,8 +81,11 @@ func Load(o Options) (*Study, error) {
 	}
 	var err error
 	s.paths = paths
-	s.today, err = s.loadCluster(paths)
-	return s, err
+	if s.today, err = s.loadCluster(paths); err != nil {
+		return nil, err
+	}
+	s.findings = append(s.findings, confcheck.Unread(s.today, slices.Concat(s.scenario.Set, o.Cluster.Set))...)
+	return s, nil
 }
 
 // Name is the path that the study was made from.

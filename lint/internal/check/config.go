@@ -6,8 +6,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 	"github.com/yarndoc/yarndoc/internal/rules"
-	"github.com/yarndoc/yarndoc/lint/internal/confcheck"
 )
 
 // What keeps the configuration from being read, the ResourceManager from
@@ -22,7 +22,7 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 	}
 	for _, f := range confcheck.All(p.Model) {
 		// A file that could not be read has its finding already.
-		if p.Model.Sim == nil && f.Rule == rules.NotModelled.ID && len(problems) > 0 {
+		if p.Model.Sim == nil && f.Rule == rules.NotModelled.ID && slices.ContainsFunc(problems, hidesSettings) {
 			continue
 		}
 		if f.Severity == finding.Error {
@@ -42,6 +42,8 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 			"queues, sizes and deadlocks were not checked, as the cluster's configuration cannot be simulated"))
 	}
 })
+
+func hidesSettings(f finding.Finding) bool { return f.Rule != rules.MalformedProperty.ID }
 
 // aboutDefault reports whether a gap starts with a key that nobody set. Every
 // cluster has it, and the checks against Hadoop cover it.

@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/together"
+	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
 	"github.com/yarndoc/yarndoc/sim"
 )
@@ -79,12 +80,31 @@ func (p *Pass) findDeadlock(v *View) *deadlock {
 	if concurrency := v.Plan.App.Concurrency; p.Runs == 0 && d.first > 1 && concurrency.Certainty != oozie.Known {
 		d.assumed.add("the coordinator's concurrency is %d", concurrency.Value)
 	}
+	if n := scheduledRuns(v.Plan.App, d.first); p.Runs == 0 && n < d.first {
+		d.assumed.add("the coordinator is given more time: from its start to its end it has only %s", words.Count(n, "run"))
+	}
 	d.assumed.ofCluster(p.Cluster)
 	if _, wait := probe.Cause(v.Model.Deadlock(d.fewest)); wait != nil {
 		d.assumed.ofFacts(wait.Facts)
 	}
 	p.ofVersions(&d.assumed, v.Plan.App, func(other *View) bool { return p.provenFilter(other, d.runs) != nil })
 	return d
+}
+
+// scheduledRuns counts a coordinator's runs, no further than most. Where that is
+// not known it is most.
+func scheduledRuns(app *oozie.App, most int) int {
+	s := app.Schedule
+	if s == nil || s.Err != nil || most < 2 {
+		return most
+	}
+	n := 0
+	for range s.Times(s.Start, s.End) {
+		if n++; n == most {
+			break
+		}
+	}
+	return n
 }
 
 // narrow finds the smallest part of the workflow that deadlocks as soon as the

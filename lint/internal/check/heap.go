@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/jvm"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/oozie"
 	"github.com/yarndoc/yarndoc/sim"
@@ -35,8 +37,7 @@ var _ = register("launcher heaps", func(p *Pass) {
 			}
 			f := rules.LauncherHeap.New(at, "a launcher's heap of %d MB is larger than its container of %d MB", c.HeapMB.Value, c.granted)
 			f.Facts = []finding.Fact{valueFact("heap", c.HeapMB), sizeFact("container", 1, c.granted, c.MemoryMB)}
-			f.Notes = []string{fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, "+
-				"or this one in a container of %d MB.", fixes.HeapFor(c.granted), fixes.ContainerFor(c.HeapMB.Value))}
+			f.Notes = []string{heapAdvice(c.HeapMB.Value, c.granted)}
 			if a.Launcher.Uber {
 				f.Notes[0] += " In uber mode Oozie adds 512 MB to the larger of the map's and the AM's -Xmx."
 			}
@@ -45,6 +46,52 @@ var _ = register("launcher heaps", func(p *Pass) {
 		}
 	})
 })
+
+// What the cluster's own files set, both heap and size, is reported there.
+var _ = register("task heaps", func(p *Pass) {
+	if p.Model.Sim == nil {
+		return
+	}
+	own := func(at finding.Origin) bool { return at.File != "" && !p.inClusterFiles(at) }
+	p.eachAction(func(v *View, a *oozie.Action) {
+		if a.Child == nil || a.Child.Engine.Value != oozie.MapReduce || !submitsForCertain(a) {
+			return
+		}
+		check := func(who string, c oozie.Container) {
+			size, options := c.MemoryMB, c.JavaOptions
+			// Without mapred-site.xml the cluster's default size is not known.
+			sized := size.Origin.File != "" || p.Cluster.Has(cluster.MapredSite)
+			if !sized || max(size.Certainty, options.Certainty) != oozie.Known || !own(size.Origin) && !own(options.Origin) {
+				return
+			}
+			app, _ := v.launcherAlone(a)
+			app.AM.MemoryMB, app.Containers = size.Value, 0
+			heap, granted := jvm.Parse(options.Value).HeapMB(), p.Model.Admit(app).AM.MemoryMB
+			if granted == 0 || heap <= granted {
+				return
+			}
+			at := options.Origin
+			if !own(at) {
+				at = size.Origin
+			}
+			f := rules.HeapTooLarge.New(at, "a %s's heap of %d MB is larger than its container of %d MB", who, heap, granted)
+			f.Facts = []finding.Fact{
+				{Label: "heap", Value: fmt.Sprintf("%d MB, in %s", heap, options.Key), Origin: options.Origin},
+				sizeFact("container", 1, granted, size),
+			}
+			f.Notes = []string{heapAdvice(heap, granted)}
+			p.Report("", f)
+		}
+		if check("map", a.Child.Task); a.Child.Reduces.Value != 0 {
+			check("reduce", a.Child.Reduce)
+		}
+	})
+})
+
+func heapAdvice(heap, granted int64) string {
+	return fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, or this one in a container of %d MB.",
+		fixes.HeapFor(granted), fixes.ContainerFor(heap))
+}
 
 type grantedContainer struct {
 	oozie.Container

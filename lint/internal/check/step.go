@@ -5,7 +5,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/lint/internal/confcheck"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 )
 
 var _ = register("the step from the base", func(p *Pass) {

@@ -33,8 +33,7 @@ type review struct {
 	found   []finding.Finding
 }
 
-// All lists Start's findings, and what Hadoop accepts without the intended effect.
-func All(m *probe.Model) []finding.Finding {
+func newReview(m *probe.Model) *review {
 	c := m.Cluster
 	v := &review{Model: m, profile: profileOf(c), r: settings.New(c), release: releaseOf(c)}
 	v.defs = slices.DeleteFunc(c.Definitions(), func(d cluster.Definition) bool {
@@ -44,6 +43,12 @@ func All(m *probe.Model) []finding.Finding {
 	if len(c.Keys(capacityconf.Prefix)) > 0 {
 		v.queues = capacityconf.Load(v.r)
 	}
+	return v
+}
+
+// All lists Start's findings, and what Hadoop accepts without the intended effect.
+func All(m *probe.Model) []finding.Finding {
+	c, v := m.Cluster, newReview(m)
 	for _, check := range []func(){
 		v.repeats, v.misplaced, v.otherScheduler, v.keys, v.values, v.acls,
 		v.amRoom, v.nodeSize, v.taskSizes, v.memoryChecks,

@@ -71,14 +71,26 @@ func schedulerFindings(c *cluster.Cluster) []finding.Finding {
 func merge(first, more []finding.Finding) []finding.Finding {
 	taken := map[finding.Origin]finding.Severity{}
 	for _, f := range first {
-		taken[placeOf(f)] = f.Severity
+		taken[subjectOf(f)] = f.Severity
 	}
 	for _, f := range more {
-		if severity, ok := taken[placeOf(f)]; f.File == "" || !ok || !severity.AtLeast(f.Severity) {
+		if severity, ok := taken[subjectOf(f)]; subjectOf(f) == (finding.Origin{}) || !ok || !severity.AtLeast(f.Severity) {
 			first = append(first, f)
 		}
 	}
 	return first
+}
+
+// subjectOf is a finding's place or, for a value from --set, the key that its
+// message starts with. It is zero if there is neither.
+func subjectOf(f finding.Finding) finding.Origin {
+	if f.File != "" {
+		return placeOf(f)
+	}
+	if key, _, _ := strings.Cut(f.Message, " "); strings.HasPrefix(key, "yarn.") {
+		return finding.Origin{Note: f.Rule + " " + key}
+	}
+	return finding.Origin{}
 }
 
 func placeOf(f finding.Finding) finding.Origin {

@@ -31,9 +31,18 @@ var hadoopish = regexp.MustCompile(`(?i)^(?:[yarn]{3,5}|mapr\w+|mape\w+)[._-]`)
 
 // keys finds the properties that nothing reads.
 func (v *review) keys() {
+	v.unread(v.defs)
+	v.overrides(overridden(v.Cluster))
+	if v.queues != nil && v.Cluster.Scheduler().Kind == cluster.Capacity {
+		v.parentSettings()
+		v.queueLimits()
+	}
+}
+
+func (v *review) unread(defs []cluster.Definition) {
 	c := v.Cluster
 	unlisted := map[string]int{}
-	for _, d := range v.defs {
+	for _, d := range defs {
 		key := d.Key
 		capacity := strings.HasPrefix(key, capacityconf.Prefix)
 		switch {
@@ -46,9 +55,6 @@ func (v *review) keys() {
 		default:
 			v.unknownKey(d)
 		}
-	}
-	if v.queues != nil && c.Scheduler().Kind == cluster.Capacity {
-		v.parentSettings()
 	}
 }
 

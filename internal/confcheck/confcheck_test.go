@@ -101,6 +101,15 @@ func TestFindings(t *testing.T) {
 		{"", tree + "~root.b.user-limit-factor=2", "capacity-setting-ignored|such as root.b.c"},
 		{"", tree + "~root.b.user-limit-factor=1", ""},
 		{"3.4", tree + "~root.a.maximum-allocation=memory=4096,vcores=2", "memory=N counts bytes"},
+		{"", tree + "~maximum-am-resource-percent=10", "warning invalid-value|10 means 1000%"},
+		{"", tree + "~maximum-am-resource-percent=1", ""},
+		{"3.3", tree + "~root.a.user-limit-factor=-1", "warning invalid-value|lets no user submit"},
+		{"3.4", tree + "~root.a.user-limit-factor=-1", ""},
+		{"3.4", tree + "~root.a.maximum-capacity=30", "warning capacity-above-maximum"},
+		{"3.3", tree + "~root.a.maximum-capacity=30", "error capacity-above-maximum"},
+		// 60% of the cluster is above the 50% that c is guaranteed.
+		{"3.4", tree + "~root.b.c.maximum-capacity=60", ""},
+		{"", fair + "<queue name='a'><maxRuningApps>1</maxRuningApps></queue>", "did you mean <maxRunningApps>?"},
 		{"", fair + tree, "other-scheduler-setting|these queues"},
 		{"", fair + "~root.queues=default;~root.default.capacity=100", ""},
 		{"", "<queue name='a'/>", "other-scheduler-setting|this file"},
@@ -119,6 +128,23 @@ func TestFindings(t *testing.T) {
 		{"3.4", "yarn.nodemanager.pmem-check-enabled=true", "leaves the killing to cgroups"},
 	} {
 		expect(t, tc[0]+" "+tc[1], All(probe.New(t.Context(), load(t, tc[0], tc[1]))), tc[2])
+	}
+}
+
+func TestOverrides(t *testing.T) {
+	for _, tc := range [][2]string{
+		{"~root.a.user-limit-factor=2", ""},
+		{"hdp.version=2.6", ""},
+		{"yarn.scheduler.minimum-alocation-mb=512", "unknown-property|did you mean yarn.scheduler.minimum-allocation-mb?$"},
+		{"maximum-am-resource-percent=0.5", "did you mean ~maximum-am-resource-percent?$"},
+		{"root.a.capacity=50", "did you mean ~root.a.capacity?$"},
+		{"~root.x.user-limit-factor=2", "unlisted-queue|root.x"},
+		{"yarn.scheduler.increment-allocation-mb=512", "other-scheduler-setting"},
+		{"yarn.scheduler.minimum-allocation-mb=1g", "error invalid-value"},
+	} {
+		key, value, _ := strings.Cut(strings.ReplaceAll(tc[0], "~", "yarn.scheduler.capacity."), "=")
+		c := load(t, "3.4", tree).With(cluster.Change{Key: key, Value: value})
+		expect(t, tc[0], All(probe.New(t.Context(), c)), tc[1])
 	}
 }
 

@@ -26,6 +26,7 @@ type profile struct {
 	refreshesMonitors bool // it also restarts the monitors, such as preemption
 
 	inheritsMaximum bool // maximum-allocation-mb on a parent reaches its leaves
+	unlimitedUsers  bool // a user-limit-factor of -1 means no limit
 	optionalACLs    bool // the Capacity Scheduler's ACLs need yarn.acl.enable
 	// enforcedSkipsChecks: the NodeManager leaves memory to cgroups by default,
 	// even when it does not use them.
@@ -51,7 +52,7 @@ var history = []struct {
 	{3, 3, 0, func(p *profile) {
 		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames = true, true, true, true
 	}},
-	{3, 4, 0, func(p *profile) { p.parentMayStop = true }},
+	{3, 4, 0, func(p *profile) { p.parentMayStop, p.unlimitedUsers = true, true }},
 }
 
 func profileOf(c *cluster.Cluster) profile {
