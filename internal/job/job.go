@@ -54,6 +54,7 @@ var checks = []func(*Job) []finding.Finding{
 // costedChecks find faults, which are then graded and ranked by their cost.
 var costedChecks = []func(*Job) []measure.Finding{
 	checkSpark,
+	checkCache,
 }
 
 // Findings applies every check.

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/internal/job"
+	"github.com/yarndoc/yarndoc/internal/spark/cache"
+)
+
+func init() { register(cacheCommand) }
+
+func cacheCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "cache",
+		Usage:     "what Spark memory split and eviction policy this job needs",
+		ArgsUsage: "FILE",
+		Description: "Reads one Spark application's event log, in any form that `yarndoc job` takes. Says for each stage " +
+			"whether tasks, shuffle or cache were short of memory, and replays the cache at other sizes and under " +
+			"other policies. The replay needs a log written with spark.eventLog.logBlockUpdates.enabled=true. " +
+			"Exits with 1 if there is a warning.",
+		UsageText: `
+yarndoc cache application_1700000000000_0042.zstd
+yarndoc cache eventlog_v2_application_1700000000000_0042 --format json
+yarndoc cache eventLogs.zip --format html -o cache.html`,
+		Flags:  slices.Concat([]cli.Flag{formatFlag("html"), outputFlag()}),
+		Action: replayCache,
+	}
+}
+
+func replayCache(c *cli.Context) error {
+	if c.NArg() != 1 {
+		return usagef(c, "cache needs one event log")
+	}
+	jobs, err := job.Read(c.Context, c.Args().Slice(), job.Options{Stdin: c.App.Reader})
+	if err != nil {
+		return err
+	}
+	j, err := job.OneSpark(jobs, c.Args().First())
+	if err != nil {
+		return err
+	}
+	r, wrong := cache.Analyse(j.Events, j.Thresholds).Report()
+	return emit(c, r, wrong)
+}

@@ -1,0 +1,111 @@
+package cache
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+func (t *trace) findings(o *observer) []measure.Finding {
+	found := t.reuse()
+	if t.exhausted() {
+		return found
+	}
+	if f, ok := t.eviction(o); ok {
+		found = append(found, f)
+	}
+	if unread := t.those(readOnce); len(unread) > 0 && t.app.Ended {
+		f := rules.UnusedCache.New(finding.Origin{}, "%s: persisted, and never read again", list(unread))
+		f.Fixes = []finding.Fix{{Summary: "Drop the call to persist() or cache()"}}
+		found = append(found, measure.Free(f)...)
+	}
+	return found
+}
+
+func readOnce(d *dataset) bool { return d.counts.Reads > 0 && d.counts.Reads == d.counts.First }
+
+func (t *trace) cost(seconds float64) measure.Cost {
+	run := max(t.app.End-t.app.Start, 1).Seconds()
+	return measure.Cost{Seconds: min(seconds, run), Share: min(seconds/run, 1)}
+}
+
+func (t *trace) eviction(o *observer) (measure.Finding, bool) {
+	var lost float64
+	for _, s := range t.stages {
+		lost += t.wall(s.Stage, s.counts.seconds())
+	}
+	if lost == 0 {
+		return measure.Finding{}, false
+	}
+	missed := t.those(func(d *dataset) bool { return d.counts.misses() > 0 })
+	slices.SortStableFunc(missed, func(a, b *dataset) int { return cmp.Compare(b.counts.seconds(), a.counts.seconds()) })
+	c := &o.total
+	f := rules.CacheEviction.New(finding.Origin{}, "cached partitions of %s were not in memory when they were needed again: %s", list(missed), outcome(c))
+	add := func(label, format string, args ...any) {
+		f.Facts = append(f.Facts, finding.Fact{Label: label, Value: fmt.Sprintf(format, args...)})
+	}
+	add("hit ratio", "%s = %d of %d reads; %s at best", measure.Percent(c.HitRatio), c.Hits, c.Reads, measure.Percent(c.best()))
+	for _, d := range missed[:min(len(missed), 3)] {
+		add(fmt.Sprintf("RDD %d", d.ID), "%s", d.summary())
+	}
+	if why := o.why(); why != "" {
+		add("why", "%s", why)
+	}
+	if t.memory.pool > 0 {
+		add("pool", "%s an executor, with %s=%g", measure.Bytes(t.memory.pool), t.memory.fractionKey, t.memory.fraction)
+	}
+	if slices.ContainsFunc(missed, func(d *dataset) bool { return d.counts.Recomputed > 0 && !d.compared }) {
+		f.Notes = append(f.Notes, `"At most" is the whole time of a task that computed one, as no like task found it cached.`)
+	}
+	if !t.recorded() {
+		f.Notes = append(f.Notes, "This is inferred from the bytes that the tasks read. To measure it, and size the cache, set "+blockSwitch+".")
+	}
+	f.Fixes = t.fixes(o, missed)
+	return measure.Finding{Finding: f, Cost: t.cost(lost)}, true
+}
+
+// best is the hit ratio if every read but the first of each block were a hit.
+func (c *Counts) best() float64 { return float64(c.Reads-c.First) / float64(max(c.Reads, 1)) }
+
+func outcome(c *Counts) string {
+	if c.FromDisk > 0 && c.Recomputed > 0 {
+		return fmt.Sprintf("%d recomputed, %d read from disk", c.Recomputed, c.FromDisk)
+	} else if c.FromDisk > 0 {
+		return fmt.Sprintf("%d read from disk", c.FromDisk)
+	}
+	return fmt.Sprintf("%d recomputed", c.Recomputed)
+}
+
+func (d *dataset) summary() string {
+	text := levelName(d.Level) + ", " + words.Count(d.count, "partition")
+	if d.bytes > 0 {
+		text += ", " + measure.Bytes(d.bytes)
+	}
+	if d.counts.Recomputed > 0 {
+		each := measure.Seconds(d.cost)
+		if !d.compared {
+			each = "at most " + each
+		}
+		text += fmt.Sprintf("; %d recomputed × %s", d.counts.Recomputed, each)
+	}
+	if d.counts.FromDisk > 0 {
+		text += fmt.Sprintf("; %s from disk, at an assumed %s/s", measure.Bytes(d.counts.diskBytes), measure.Bytes(diskRate))
+	}
+	return text
+}
+
+func (o *observer) why() string {
+	var parts []string
+	for why, text := range [...]string{neverFit: "never fitted", evicted: "had been evicted", executorGone: "went with their executor"} {
+		if o.losses[why] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", o.losses[why], text))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,80 @@
+package cache
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/internal/htmlpage"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+)
+
+const pageRows = 1000
+
+func (a *Analysis) page() *htmlpage.Page {
+	p := &htmlpage.Page{Title: "Memory of " + a.title()}
+	p.Add(htmlpage.Text("In this run, " + a.headline() + "."))
+	if c := a.Observed; c != nil && len(a.Curve) > 0 {
+		p.Add(htmlpage.Tiles{
+			{Label: "hit ratio", Value: measure.Percent(c.HitRatio)}, {Label: "task time lost", Value: measure.Seconds(c.seconds())},
+			{Label: "pool of an executor", Value: measure.Bytes(a.PoolBytes)}, {Label: "pool needed", Value: measure.Bytes(a.NeededBytes)},
+		})
+	}
+	if len(a.findings) > 0 {
+		p.Add(htmlpage.Heading("Findings"), htmlpage.Findings(a.findings))
+	}
+	if len(a.Curve) > 0 {
+		p.Add(htmlpage.Heading("Other sizes and policies"), htmlpage.Text(a.curveSummary()),
+			a.chart("Hit ratio", htmlpage.Share, func(c *Counts) float64 { return c.HitRatio }),
+			a.chart("Task time lost to misses", htmlpage.Seconds, (*Counts).seconds),
+			table(a.curveTable()), htmlpage.Text(curveKey))
+	}
+	if len(a.RDDs) > 0 {
+		p.Add(htmlpage.Heading("Persisted RDDs"), table(a.rddTable(pageRows)))
+	}
+	p.Add(htmlpage.Heading("Stages"), htmlpage.Text(a.stageSummary()))
+	if len(a.Stages) > 0 {
+		p.Add(a.timeline())
+	}
+	if short := a.short(); len(short) > 0 {
+		for _, call := range calls(short) {
+			p.Add(htmlpage.Text(fmt.Sprintf("A shortage for %s %s.", call.Label, call.Value)))
+		}
+		p.Add(table(stageTable(short, pageRows)))
+	}
+	return p
+}
+
+func table(header []string, rows [][]string) htmlpage.Table {
+	return htmlpage.Table{Header: header, Rows: rows}
+}
+
+func (a *Analysis) chart(title string, unit htmlpage.Unit, value func(*Counts) float64) htmlpage.Lines {
+	chart := htmlpage.Lines{
+		Title: title, XName: "pool of an executor", Half: true, XUnit: htmlpage.Bytes, Unit: unit,
+		Series: []htmlpage.Series{{Name: "LRU (Spark)"}, {Name: "DAG-aware", Dashed: true}, {Name: "adaptive", Dashed: true}},
+	}
+	for _, p := range a.Curve {
+		// A pool far beyond the need would squeeze the curve into a corner.
+		if p.PoolBytes <= 2*a.NeededBytes {
+			chart.X = append(chart.X, float64(p.PoolBytes))
+			for i, c := range []*Counts{&p.LRU, &p.DAG, &p.Adaptive} {
+				chart.Series[i].Values = append(chart.Series[i].Values, value(c))
+			}
+		}
+	}
+	return chart
+}
+
+func (a *Analysis) timeline() htmlpage.Timeline {
+	t := htmlpage.Timeline{Title: "What each stage was short of", Kinds: []string{"nothing", "cache", "shuffle", "tasks", "several"}}
+	for _, s := range a.Stages {
+		kind := max(slices.Index(t.Kinds, s.lacked()), 0)
+		if len(s.Short) > 1 {
+			kind = len(t.Kinds) - 1
+		}
+		t.Rows = append(t.Rows, htmlpage.Row{Name: "stage " + s.number(), Detail: s.Name, Segments: []htmlpage.Segment{{
+			From: max(s.from-a.app.Start, 0).Seconds(), To: max(s.to-a.app.Start, 0).Seconds(), Kind: kind, Note: s.CallsFor,
+		}}})
+	}
+	return t
+}

@@ -1,0 +1,159 @@
+package cache
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+// textRows bounds the tables of the text format.
+const textRows = 10
+
+// Report is the analysis in every format. Wrong is true if a finding is a warning.
+func (a *Analysis) Report() (r report.Report, wrong bool) {
+	r = report.Report{
+		Findings: a.findings, Fields: a, Before: a.print,
+		Own: map[string]func(io.Writer) error{"html": func(w io.Writer) error { return a.page().Write(w) }},
+	}
+	return r, slices.ContainsFunc(a.findings, func(f finding.Finding) bool { return f.Severity.AtLeast(finding.Warning) })
+}
+
+func (a *Analysis) title() string {
+	title := cmp.Or(a.ID, "An application with no id in its log")
+	if a.Name != "" {
+		title += " (" + a.Name + ")"
+	}
+	return title
+}
+
+func (a *Analysis) headline() string {
+	c := a.Observed
+	if c == nil {
+		return "no read of a persisted RDD is in the log"
+	}
+	text := fmt.Sprintf("%s of %s of the cache were hits; %s", measure.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
+	if a.Inferred {
+		text += ", as inferred from the bytes that tasks read"
+	}
+	return text
+}
+
+func (a *Analysis) print(p *report.Printer) {
+	p.Paragraph("%s: %s.", a.title(), a.headline())
+	if len(a.RDDs) > 0 {
+		p.Gap()
+		p.FitTable(a.rddTable(textRows))
+		more(p, len(a.RDDs), "RDD")
+	}
+	p.Gap()
+	p.Paragraph("%s", a.stageSummary())
+	if short := a.short(); len(short) > 0 {
+		p.FitTable(stageTable(short, textRows))
+		more(p, len(short), "stage")
+		p.Gap()
+		p.Facts(calls(short))
+	}
+	if len(a.Curve) > 0 {
+		p.Gap()
+		p.Paragraph("%s", a.curveSummary())
+		p.Table(a.curveTable())
+		p.Paragraph("%s", curveKey)
+	}
+}
+
+func more(p *report.Printer, count int, noun string) {
+	if count > textRows {
+		p.Paragraph("JSON has the other %s.", words.Count(count-textRows, noun))
+	}
+}
+
+// rddTable has the most missed, and then the largest.
+func (a *Analysis) rddTable(most int) (header []string, rows [][]string) {
+	rdds := slices.Clone(a.RDDs)
+	slices.SortStableFunc(rdds, func(x, y RDD) int { return cmp.Or(y.misses()-x.misses(), cmp.Compare(y.Bytes, x.Bytes)) })
+	for _, r := range rdds[:min(len(rdds), most)] {
+		size := "not measured"
+		if r.Bytes > 0 {
+			size = measure.Bytes(r.Bytes)
+		}
+		rows = append(rows, []string{fmt.Sprint(r.ID), r.Name, r.Level, size, fmt.Sprint(r.Reads), fmt.Sprint(r.Hits), fmt.Sprint(r.misses())})
+	}
+	return []string{"RDD", "name", "level", "size", "reads", "hits", "missed"}, rows
+}
+
+// short are the stages that lacked memory, the longest first.
+func (a *Analysis) short() []Stage {
+	short := slices.DeleteFunc(slices.Clone(a.Stages), func(s Stage) bool { return len(s.Short) == 0 })
+	slices.SortStableFunc(short, func(x, y Stage) int { return cmp.Compare(y.TaskSeconds, x.TaskSeconds) })
+	return short
+}
+
+func (a *Analysis) stageSummary() string {
+	if short := len(a.short()); short > 0 {
+		return fmt.Sprintf("Memory was short in %d of %s.", short, words.Count(len(a.Stages), "stage"))
+	} else if len(a.Stages) == 0 {
+		return "No stage is in the log."
+	}
+	return fmt.Sprintf("Of %s, none was short of memory for tasks, shuffle or cache.", words.Count(len(a.Stages), "stage"))
+}
+
+func (s *Stage) number() string {
+	if s.Attempt > 0 {
+		return fmt.Sprintf("%d.%d", s.ID, s.Attempt)
+	}
+	return fmt.Sprint(s.ID)
+}
+
+func (s *Stage) lacked() string { return strings.Join(s.Short, "+") }
+
+func stageTable(stages []Stage, most int) (header []string, rows [][]string) {
+	for _, s := range stages[:min(len(stages), most)] {
+		missed := 0
+		if s.Cache != nil {
+			missed = s.Cache.misses()
+		}
+		rows = append(rows, []string{
+			s.number(), s.Name, s.lacked(), measure.Percent(s.GCShare), measure.Bytes(s.SpilledBytes), fmt.Sprint(missed), fmt.Sprint(s.Displaced),
+		})
+	}
+	return []string{"stage", "name", "short", "GC", "spilled", "missed", "evicted"}, rows
+}
+
+// calls has the action of each case that occurs.
+func calls(stages []Stage) (facts []finding.Fact) {
+	for _, s := range stages {
+		if f := (finding.Fact{Label: s.lacked(), Value: "calls for " + s.CallsFor}); !slices.Contains(facts, f) {
+			facts = append(facts, f)
+		}
+	}
+	return facts
+}
+
+func (a *Analysis) curveSummary() string {
+	return fmt.Sprintf("An executor has a pool of %s for execution and storage, and the cache needs one of %s. The replays:",
+		measure.Bytes(a.PoolBytes), measure.Bytes(a.NeededBytes))
+}
+
+const curveKey = "Each has its hit ratio, and the task time that it loses to misses. LRU is Spark's policy. " +
+	"The other two are MEMTUNE's ideas, which no setting turns on. Adaptive gives up cache to tasks that collect garbage."
+
+func (a *Analysis) curveTable() (header []string, rows [][]string) {
+	cell := func(c Counts) string {
+		return fmt.Sprintf("%4s, %s", measure.Percent(c.HitRatio), measure.Seconds(c.seconds()))
+	}
+	for _, p := range a.Curve {
+		pool := measure.Bytes(p.PoolBytes)
+		if p.AsRun {
+			pool += " (as run)"
+		}
+		rows = append(rows, []string{pool, report.Bar(p.LRU.HitRatio, 1, 12), cell(p.LRU), cell(p.DAG), cell(p.Adaptive)})
+	}
+	return []string{"pool", "", "LRU", "DAG-aware", "adaptive"}, rows
+}

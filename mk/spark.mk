@@ -1,0 +1,24 @@
+# yarndoc job and yarndoc cache against real Spark. See docs/spark-accuracy.md.
+
+SPARK_LAB = fixtures/lab/spark
+SPARK_OUT ?= dist/spark
+SPARK_CHECK = YARNDOC_SPARK_RUNS=$(abspath $(SPARK_OUT)) $(GO) test -count=1 -v ./internal/spark/labrun
+
+.PHONY: spark-live spark-runs spark-history bench-spark
+
+spark-live: ## Run a cached job on real Spark at three sizes, and check the replay against it (30 s)
+	$(SPARK_LAB)/run $(SPARK_LAB)/runs/cache.txt $(SPARK_OUT) cache-mixed-small cache-mixed-medium cache-mixed-large
+	$(SPARK_CHECK) -run 'Replay|Observed'
+
+spark-runs: ## Record every Spark run anew and check yarndoc on them (45 min)
+	for runs in $(SPARK_LAB)/runs/*.txt; do $(SPARK_LAB)/run $$runs $(SPARK_OUT) || exit; done
+	$(SPARK_CHECK)
+
+spark-history: ## Compare yarndoc's figures for the corpus with the History Server's
+	mkdir -p $(SPARK_OUT)
+	$(SPARK_LAB)/history ../shared/corpus/spark-events >$(SPARK_OUT)/history.tsv
+	$(SPARK_CHECK) -run HistoryServer
+
+bench-spark: build ## Time yarndoc job beside Spark's replay, and measure its memory on 5 GB
+	$(GO) build -o $(SPARK_OUT)/biglog ./internal/spark/labrun/biglog
+	$(SPARK_LAB)/bench bin/yarndoc $(SPARK_OUT)/biglog
