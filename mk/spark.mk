@@ -1,4 +1,4 @@
-# yarndoc job and yarndoc cache against real Spark. See docs/spark-accuracy.md.
+# yarndoc job and yarndoc cache against real Spark. See docs/job-accuracy.md.
 
 SPARK_LAB = fixtures/lab/spark
 SPARK_OUT ?= dist/spark
@@ -6,11 +6,11 @@ SPARK_CHECK = YARNDOC_SPARK_RUNS=$(abspath $(SPARK_OUT)) $(GO) test -count=1 -v 
 
 .PHONY: spark-live spark-runs spark-history bench-spark
 
-spark-live: ## Run a cached job on real Spark at three sizes, and check the replay against it (30 s)
+spark-live: ## Run a cached job on real Spark at three sizes, and check the replay against it
 	$(SPARK_LAB)/run $(SPARK_LAB)/runs/cache.txt $(SPARK_OUT) cache-mixed-small cache-mixed-medium cache-mixed-large
 	$(SPARK_CHECK) -run 'Replay|Observed'
 
-spark-runs: ## Record every Spark run anew and check yarndoc on them (45 min)
+spark-runs: ## Record every Spark run anew and check yarndoc on them (about an hour)
 	for runs in $(SPARK_LAB)/runs/*.txt; do $(SPARK_LAB)/run $$runs $(SPARK_OUT) || exit; done
 	$(SPARK_CHECK)
 

@@ -24,7 +24,7 @@ func cacheCommand() *cli.Command {
 yarndoc cache application_1700000000000_0042.zstd
 yarndoc cache eventlog_v2_application_1700000000000_0042 --format json
 yarndoc cache eventLogs.zip --format html -o cache.html`,
-		Flags:  slices.Concat([]cli.Flag{formatFlag("html"), outputFlag()}),
+		Flags:  slices.Concat([]cli.Flag{formatFlag("html"), outputFlag()}, jobFlags(), logFlags()),
 		Action: replayCache,
 	}
 }
@@ -33,8 +33,13 @@ func replayCache(c *cli.Context) error {
 	if c.NArg() != 1 {
 		return usagef(c, "cache needs one event log")
 	}
-	jobs, err := job.Read(c.Context, c.Args().Slice(), job.Options{Stdin: c.App.Reader})
+	o, err := jobOptions(c)
 	if err != nil {
+		return err
+	}
+	o, done := withProgress(c, withServers(c, o, c.String("user")))
+	jobs, err := job.Read(c.Context, c.Args().Slice(), o)
+	if done(); err != nil {
 		return err
 	}
 	j, err := job.OneSpark(jobs, c.Args().First())
