@@ -71,11 +71,13 @@ func open(ctx context.Context, r io.Reader) (*input, error) {
 	for m, depth := raw, 0; depth <= maxLayers; depth++ {
 		in := &input{Reader: bufio.NewReaderSize(m, 64<<10)}
 		head, err := in.Peek(headSize)
-		if len(head) == 0 && errors.Is(err, io.EOF) {
+		switch {
+		case len(head) > 0:
+		case errors.Is(err, io.EOF):
 			return nil, errors.New("it is empty")
-		} else if len(head) == 0 && errors.Is(err, io.ErrUnexpectedEOF) {
+		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, fmt.Errorf("it is cut short before its first whole block: %w", err)
-		} else if len(head) == 0 {
+		default:
 			return nil, err
 		}
 		l := layerOf(head)

@@ -70,7 +70,7 @@ func TestTheRecordedCorpus(t *testing.T) {
 		"mr-stall-capacity-2.7.2":    "reduce-kill-loop unhealthy-node job-killed",
 		"mr-surplus-to-maps-2.7.2":   "reduce-kill-loop unhealthy-node incomplete-evidence",
 		"mr-node-loss-3.4.1":         "unhealthy-node job-killed",
-		"mr-memory-killed-3.4.1":     "job-failed",
+		"mr-memory-killed-3.4.1":     "physical-memory-kill virtual-memory-kill job-failed",
 		"mr-benign-preemption-2.7.2": "",
 		"mr-healthy-3.4.1":           "",
 	} {

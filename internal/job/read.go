@@ -196,11 +196,12 @@ func (s Source) Read(ctx context.Context, o Options) (jobs []*Job, err error) {
 			err = nil
 		}
 	}
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	} else if err != nil && strings.Contains(err.Error(), s.Name) {
+	case err != nil && strings.HasPrefix(err.Error(), s.Name):
 		return nil, err
-	} else if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
 	for _, j := range jobs {

@@ -60,7 +60,9 @@ func readRolling(ctx context.Context, s Source, count func(int)) ([]*Job, error)
 		}
 	}
 	app, err := log.App()
-	if err != nil {
+	if err != nil && len(gaps) > 0 {
+		return nil, fmt.Errorf("%w: %s", err, gaps[0])
+	} else if err != nil {
 		return nil, err
 	}
 	app.Gaps = slices.Concat(gaps, app.Gaps)

@@ -66,7 +66,7 @@ func (r *run) mishaps() (all []mishap) {
 	}
 	slices.SortStableFunc(all, func(a, b mishap) int { return a.line - b.line })
 	for _, m := range all {
-		if m.Name == failure.MemoryKill {
+		if m.Name == failure.MemoryKill && m.tasks == 0 {
 			r.Kills = memkill.Merge(r.Kills, memkill.Parse(m.message))
 		}
 	}
@@ -154,9 +154,6 @@ func (r *run) checkFailures() {
 	}
 	word.Class = failure.Classify(word.message)
 	cause := firstCause(all, word, from)
-	if cause.Name == failure.MemoryKill {
-		r.Kills = memkill.Merge(r.Kills, memkill.Parse(cause.message))
-	}
 	f := rules.JobFailed.New(nowhere, "%s failed: %s", what, cause.What)
 	if cause.Name == failure.Killed || r.State == killed && first == nil {
 		f = rules.JobKilled.New(nowhere, "%s was stopped before it was done", what)
@@ -214,6 +211,10 @@ func (r *run) checkRecovered(all []mishap) {
 }
 
 func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
+	// Kills are counted by the executors' removals, which a log may lack.
+	if cause.Name == failure.MemoryKill && len(r.Kills) == 0 {
+		r.Kills = memkill.Parse(cause.message)
+	}
 	where := "the driver"
 	if e := cause.executor; e != nil {
 		where = fmt.Sprintf("executor %s on %s", e.ID, e.Host)
@@ -258,7 +259,7 @@ func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
 
 // failingHost names the one host on which tasks failed, if there are others.
 func (r *run) failingHost() string {
-	if r.oneHost || r.Figures.FailedTasks < 3 {
+	if r.oneHost || r.Figures.FailedTasks-r.Figures.Failures[failure.FetchFailed] < 3 {
 		return ""
 	}
 	host := ""

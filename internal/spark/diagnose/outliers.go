@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	_              = measure.Define(rules.DataSkew.ID, "share", 0.05, "as above")
+	_              = measure.Define(rules.DataSkew.ID, "share", 0.05, "this rule's own default")
 	skewRatio      = measure.Define(rules.DataSkew.ID, "ratio", 2, "a skewed task's data and time, over the median's")
 	stragglerRatio = measure.Define(rules.Straggler.ID, "ratio", 3, "a straggler's time over the median's")
 	hostRatio      = measure.Define(rules.Straggler.ID, "host-ratio", 1.75, "the same, where most tasks of one host are slow")

@@ -19,7 +19,7 @@ var (
 	tinyCount    = measure.Define(rules.TinyTasks.ID, "tasks", 100, "the fewest such tasks in a stage")
 	fewShare     = measure.Define(rules.FewTasks.ID, "slot-share", 0.5, "the part of the slots at or below which a stage has too few tasks")
 	fewSeconds   = measure.Define(rules.FewTasks.ID, "task-seconds", 10, "the shortest task that is worth splitting")
-	_            = measure.Define(rules.FewTasks.ID, "share", 0.2, "as above")
+	_            = measure.Define(rules.FewTasks.ID, "share", 0.2, "this rule's own default")
 )
 
 // less takes a part out of every task, but for those whose size is the fault.

@@ -95,7 +95,9 @@ func (r *run) readStages() {
 			r.workers[t.worker].busy += eventlog.Millis(t.time)
 		}
 		step.tail = max(step.to-max(last, min(r.first, step.to)), 0)
-		r.countCopies(step.stage)
+		if r.countCopies(step.stage); s.time == 0 {
+			continue
+		}
 		for _, check := range stageChecks {
 			if f := check.find(r, s); f.without != nil {
 				f.stage, f.step = s.Stage, i

@@ -17,10 +17,10 @@ import (
 )
 
 var (
-	_         = measure.Define(rules.IdleExecutors.ID, "share", 0.4, "as above, of the cores held")
-	_         = measure.Define(rules.IdleExecutors.ID, "seconds", 15, "as above")
-	_         = measure.Define(rules.MemoryWaste.ID, "share", 0.3, "as above, of the memory held")
-	_         = measure.Define(rules.MemoryWaste.ID, "seconds", 10, "as above")
+	idleShare = measure.Define(rules.IdleExecutors.ID, "share", 0.4, "the part of the cores held")
+	_         = measure.Define(rules.IdleExecutors.ID, "seconds", 15, "this rule's own default")
+	_         = measure.Define(rules.MemoryWaste.ID, "share", 0.3, "the part of the memory held")
+	_         = measure.Define(rules.MemoryWaste.ID, "seconds", 10, "this rule's own default")
 	headroom  = measure.Define(rules.MemoryWaste.ID, "margin", 1.3, "the size to suggest, over the peak")
 	leastSave = measure.Define(rules.MemoryWaste.ID, "min-mb", 1024, "the least saving in a container that is worth a change")
 )
@@ -71,7 +71,8 @@ func (r *run) checkIdle() {
 	}
 	between := max(held-used-alone, 0)
 	idle := alone + max(between-waited, 0) - excused
-	if idle <= 0 {
+	// Its fixes take several replays, which are spared where it would be dropped.
+	if idle <= 0 || ratio(idle, held) < r.Thresholds.Of(idleShare)/2 {
 		return
 	}
 	f := rules.IdleExecutors.New(nowhere, "tasks ran in only %s of the time of %s", measure.Percent(ratio(used, held)), words.Count(r.slots, "slot"))

@@ -1,0 +1,176 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+)
+
+// madeUp writes the log of an application with one slot on each of its hosts.
+// Times are seconds. Real Spark's logs are judged in the package labrun.
+type madeUp struct {
+	strings.Builder
+	hosts, stages, tasks int
+	now                  float64
+}
+
+type work struct {
+	seconds float64
+	mb      int
+	// metrics and reason are JSON.
+	metrics, reason string
+}
+
+func at(seconds float64) int64 { return 1700000000000 + int64(seconds*1000) }
+
+func (m *madeUp) event(name, format string, args ...any) {
+	fmt.Fprintf(m, `{"Event":"SparkListener`+name+`",`+format+"}\n", args...)
+}
+
+func start(hosts int) *madeUp {
+	m := &madeUp{hosts: hosts}
+	m.event("LogStart", `"Spark Version":"3.5.1"`)
+	m.event("EnvironmentUpdate", `"Spark Properties":{"spark.master":"yarn"}`)
+	m.event("ApplicationStart", `"App ID":"a","Timestamp":%d`, at(0))
+	for h := range hosts {
+		m.event("ExecutorAdded", `"Timestamp":%d,"Executor ID":"%d","Executor Info":{"Host":"h%[2]d","Total Cores":1}`, at(0), h)
+	}
+	return m
+}
+
+// job runs one stage of n tasks, each on the first slot to come free, and fails if it has an error.
+func (m *madeUp) job(n int, failure string, task func(index, host int) work) *madeUp {
+	id, free := m.stages, slices.Repeat([]float64{m.now}, m.hosts)
+	m.event("JobStart", `"Job ID":%d,"Submission Time":%d,"Stage IDs":[%[1]d]`, id, at(m.now))
+	m.event("StageSubmitted", `"Stage Info":{"Stage ID":%d,"Number of Tasks":%d,"Submission Time":%d}`, id, n, at(m.now))
+	for i := range n {
+		host := slices.Index(free, slices.Min(free))
+		w := task(i, host)
+		m.event("TaskEnd", `"Stage ID":%d,"Task End Reason":{%s},"Task Info":{"Task ID":%d,"Index":%d,"Executor ID":"%d","Launch Time":%d,"Finish Time":%d},`+
+			`"Task Metrics":{%s"Executor Run Time":%d,"Shuffle Read Metrics":{"Local Bytes Read":%d}}`,
+			id, cmp.Or(w.reason, `"Reason":"Success"`), m.tasks, i, host, at(free[host]), at(free[host]+w.seconds), w.metrics, int(w.seconds*1000), w.mb<<20)
+		free[host], m.tasks = free[host]+w.seconds, m.tasks+1
+	}
+	m.now, m.stages = slices.Max(free), id+1
+	m.event("StageCompleted", `"Stage Info":{"Stage ID":%d,"Completion Time":%d}`, id, at(m.now))
+	result := `"Result":"JobSucceeded"`
+	if failure != "" {
+		result = fmt.Sprintf(`"Result":"JobFailed","Exception":{"Message":%q}`, failure)
+	}
+	m.event("JobEnd", `"Job ID":%d,"Completion Time":%d,"Job Result":{%s}`, id, at(m.now), result)
+	return m
+}
+
+func (m *madeUp) pause(seconds float64) *madeUp {
+	m.now += seconds
+	return m
+}
+
+func (m *madeUp) log() string {
+	m.event("ApplicationEnd", `"Timestamp":%d`, at(m.now))
+	return m.String()
+}
+
+func (m *madeUp) diagnose(t *testing.T) (*Diagnosis, []measure.Finding) {
+	t.Helper()
+	app, err := eventlog.Read(strings.NewReader(m.log()), "log")
+	if err != nil || len(app.Gaps) > 0 {
+		t.Fatal(err, app.Gaps)
+	}
+	d := Diagnose(app, Options{})
+	return d, slices.DeleteFunc(measure.Thresholds{}.Grade(d.Findings, m.now), func(f measure.Finding) bool { return f.Severity == finding.Info })
+}
+
+func each(w work) func(int, int) work { return func(int, int) work { return w } }
+
+// third has one odd task among the usual.
+func third(odd, usual work) func(int, int) work {
+	return func(i, _ int) work {
+		if i == 2 {
+			return odd
+		}
+		return usual
+	}
+}
+
+func TestTimeAndReplayFollowTheArithmetic(t *testing.T) {
+	// 5 s alone, 4 waves of 10 s, 3 s alone, 1 wave of 2 s.
+	d, found := start(4).pause(5).job(16, "", each(work{seconds: 10})).pause(3).job(4, "", each(work{seconds: 2})).diagnose(t)
+	if got := [...]float64{*d.Time.DriverOnly, *d.Time.CriticalPath, *d.Time.Rest}; got != [...]float64{8, 12, 30} || len(found) > 0 {
+		t.Errorf("%v, %v", got, found)
+	}
+	for _, w := range d.Figures.WhatIf {
+		if want := 8 + 10*math.Ceil(16/float64(w.Slots)) + 2*math.Ceil(4/float64(w.Slots)); w.Seconds != want {
+			t.Errorf("%d slots: %v s, not %v", w.Slots, w.Seconds, want)
+		}
+	}
+	// Four executors of 1024 + 384 MB, and an AM of 512 + 384.
+	if r := d.Resources; *r.HeldMBSeconds != 50*(4*1408+896) || *r.HeldCoreSeconds != 200 || *r.UsedCoreSeconds != 168 || r.UsedMBSeconds != nil {
+		t.Errorf("%v MB-s, %v and %v core-s", *r.HeldMBSeconds, *r.HeldCoreSeconds, *r.UsedCoreSeconds)
+	}
+}
+
+func TestEachFaultIsTheOnlyWarning(t *testing.T) {
+	usual := work{seconds: 4, mb: 10}
+	onH1 := func(_, host int) work { return work{seconds: map[bool]float64{true: 25, false: 10}[host == 1], mb: 10} }
+	for name, c := range map[string]struct {
+		m          *madeUp
+		rule, says string
+		seconds    float64
+	}{
+		// 15 × 4 + 60 = 120 s of work would take 30 s, not 60.
+		"skew":      {start(4).job(16, "", third(work{seconds: 60, mb: 150}, usual)), "data-skew", "15 times", 30},
+		"straggler": {start(4).job(16, "", third(work{seconds: 60, mb: 10}, usual)), "straggler", "on as much data", 44},
+		"host":      {start(3).job(12, "", onH1), "straggler", "h1 is to blame", 10},
+		"gc":        {start(4).job(16, "", each(work{seconds: 10, metrics: `"JVM GC Time":5000,`})), "gc-heavy", "50%", 20},
+		"shuffle":   {start(4).job(16, "", each(work{seconds: 10, metrics: `"Shuffle Write Metrics":{"Shuffle Write Time":4000000000},`})), "shuffle-heavy", "40%", 16},
+		"few tasks": {start(2).job(1, "", each(work{seconds: 28})), "few-tasks", "1 task for 2 slots", 14},
+		"idle":      {start(4).job(4, "", each(usual)).pause(60), "idle-executors", "only 6%", 0},
+		"retry":     {start(1).job(5, "", third(work{seconds: 30, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container preempted"`}, usual)), "task-failures", "another queue", 30},
+
+		"skew in a job of seconds":     {m: start(4).job(16, "", third(work{seconds: 12, mb: 150}, work{seconds: 0.5, mb: 10}))},
+		"skew that nothing waited for": {m: start(4).job(160, "", third(work{seconds: 60, mb: 150}, usual))},
+		"a job that Spark cancelled":   {m: start(4).job(4, "Job 0 cancelled part of cancelled job group", each(usual))},
+	} {
+		_, found := c.m.diagnose(t)
+		if c.rule == "" && len(found) == 0 {
+			continue
+		}
+		if len(found) != 1 || found[0].Rule != c.rule || !strings.Contains(found[0].Message, c.says) || found[0].Cost.Seconds != c.seconds || len(found[0].Fixes) == 0 {
+			t.Errorf("%s: %+v", name, found)
+		}
+	}
+}
+
+func TestTheFirstCauseIsToldFromItsEchoes(t *testing.T) {
+	killed := work{seconds: 1, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container killed by YARN for exceeding memory limits. 1.5 GB of 1.4 GB physical memory used."`}
+	echo := work{seconds: 1, reason: `"Reason":"FetchFailed","Message":"java.io.FileNotFoundException: shuffle_0_0_0.index"`}
+	d, found := start(2).job(3, "", third(killed, work{seconds: 1})).job(5, "Job aborted: FetchFailedException: Failed to connect", each(echo)).diagnose(t)
+	text := fmt.Sprint(found)
+	if d.State != "FAILED" || d.Cause != "memory-kill" || len(d.Kills) != 1 || found[0].Severity != finding.Error ||
+		!strings.Contains(text, "echoes 5 fetch-failed") || !strings.Contains(text, "spark.executor.memoryOverhead=1g") {
+		t.Errorf("%s, %s, %d kills: %s", d.State, d.Cause, len(d.Kills), text)
+	}
+}
+
+func FuzzDiagnose(f *testing.F) {
+	f.Add(start(2).job(4, "", third(work{seconds: 60, mb: 150}, work{seconds: 1, mb: 1, metrics: `"Disk Bytes Spilled":9999999,"JVM GC Time":900,`})).log())
+	f.Add(start(2).job(3, "failed", each(work{seconds: 9, reason: `"Reason":"FetchFailed"`})).log())
+	f.Fuzz(func(t *testing.T, log string) {
+		app, err := eventlog.Read(strings.NewReader(log), "log")
+		if err != nil {
+			return
+		}
+		d := Diagnose(app, Options{})
+		if p := d.Time; p.Rest != nil && min(*p.Rest, *p.DriverOnly, *p.CriticalPath) < 0 {
+			t.Errorf("a negative time: %v %v %v", *p.Rest, *p.DriverOnly, *p.CriticalPath)
+		}
+	})
+}
