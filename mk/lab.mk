@@ -8,16 +8,16 @@ LIVE_TEST = YARNDOC_LIVE=1 $(GO) test -count=1 -timeout 30m
 lab-tools: ## Install what the lab needs: JDK 8 and 17, kinit, Maven, iproute2
 	fixtures/lab/tools
 
-lab-live: ## Compare the simulator with a real ResourceManager on 60 cases (1 min)
+lab-live: ## Compare the simulator with a real ResourceManager on 60 cases
 	$(DIFFTEST) run --fresh --seeds 0-59
 
-lab-test: ## Test the lab's ResourceManager on every release (1 min)
+lab-test: ## Test the lab's ResourceManager on every release
 	$(LIVE_TEST) ./internal/lab -run '^TestLive$$'
 
-lab-secure: ## Test the client on real ResourceManagers with HA, TLS and Kerberos (2 min)
+lab-secure: ## Test the client on real ResourceManagers with HA, TLS and Kerberos
 	$(LIVE_TEST) ./yarnclient -run '^TestLiveSecure$$'
 
-lab-oozie: ## Ask why-stuck about real Oozie 5 and 4 in a deadlock, and apply its remedy (8 min)
+lab-oozie: ## Ask why-stuck about real Oozie 5 in a deadlock, and apply its remedy
 	$(LIVE_TEST) ./cmd/yarndoc -run '^TestLiveOozie$$'
 
 accuracy: ## Record the held-out cases on real Hadoop and rewrite docs/accuracy.md

@@ -20,8 +20,8 @@ import (
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-// oozieRuns has, for each line of Oozie, the remedy that is applied and how the
-// workflow then ends: a killed launcher sends it down its error path.
+// oozieRuns has, for a line of Oozie, the remedy that is applied and how the
+// workflow then ends.
 var oozieRuns = []struct{ line, remedy, ends string }{
 	{"5", "yarn rmadmin -refreshQueues", "SUCCEEDED"},
 }

@@ -20,7 +20,10 @@ type Accuracy struct {
 	groups map[string]*Tally
 }
 
-const nearGroup = "near"
+const (
+	nearGroup  = "near"
+	featuresOn = "features on "
+)
 
 // CompareAll simulates recorded cases on every core, and keeps their order.
 func CompareAll(ctx context.Context, records []Record) []Comparison {
@@ -43,6 +46,7 @@ func Measure(comparisons []Comparison) *Accuracy {
 	for _, c := range comparisons {
 		a.group(c.Kind()).Add(c)
 		if isFeature(c.Kind()) {
+			a.group(featuresOn + c.Hadoop).Add(c)
 			continue
 		}
 		a.All.Add(c)
@@ -105,16 +109,20 @@ func (a *Accuracy) Markdown() string {
 	}
 	b.WriteString("\n")
 	head("Cases whose outcome a feature changes")
-	var missing []string
+	few := 0
 	for _, f := range slices.SortedFunc(slices.Values(features()), func(x, y feature) int { return strings.Compare(x.title, y.title) }) {
-		if t := a.group(f.name); t.verdicts.of > 0 {
-			row(f.title, t)
-		} else {
-			missing = append(missing, "`"+f.name+"`")
+		row(f.title, a.group(f.name))
+		if a.group(f.name).verdicts.of < perFeature {
+			few++
 		}
 	}
-	if len(missing) > 0 {
-		fmt.Fprintf(&b, "\nThe recording has these features only in its mixed cases: %s.\n", strings.Join(missing, ", "))
+	var spread []string
+	for _, version := range lab.Versions {
+		spread = append(spread, fmt.Sprintf("%d on %s", a.group(featuresOn+version).verdicts.of, version))
+	}
+	fmt.Fprintf(&b, "\nOf these cases there are %s.\n", strings.Join(spread, ", "))
+	if few > 0 {
+		fmt.Fprintf(&b, "The recording is incomplete: %d rows have fewer than the %d cases that `make accuracy` draws.\n", few, perFeature)
 	}
 	return b.String()
 }
