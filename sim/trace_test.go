@@ -48,7 +48,7 @@ func TestTraceNamesTheLimitAndAddsUp(t *testing.T) {
 		t.Errorf("%d MB-seconds, want %d", got, want)
 	}
 	used := trace.Queues[0].Used
-	if trace.Step != 8 || len(used) != len(trace.Total) || used[300] != 4096 || used[len(used)-1] != 1024 {
+	if trace.Step != 8 || len(used) != len(trace.Total) || used[300] != 4096 || used[len(used)-2] != 1024 {
 		t.Errorf("step %d, usage %v", trace.Step, used)
 	}
 }
