@@ -96,7 +96,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}{
 		"UTF-16":             {data: utf16, rules: "reduce-kill-loop unhealthy-node job-killed"},
 		"a cut gzip":         {data: packed[:len(packed)*2/3], rules: cut},
-		"a cut history":      {data: history[:bytes.Index(history, []byte("Task KILL is received"))], rules: cut},
+		"a cut history":      {data: bytes.SplitN(history, []byte("Task KILL is received"), 2)[0], rules: cut},
 		"a cut, packed one":  {data: packedHistory[:len(packedHistory)-600], rules: cut},
 		"nothing":            {fail: "it is empty"},
 		"prose":              {data: []byte("hello\n"), fail: "holds no job history"},

@@ -125,7 +125,7 @@ func (w *twin) simulated() outcome {
 			others[i].AskAfter = limit
 		}
 		job.At = 5
-		load.Apps = append(others, job)
+		load.Apps = slices.Concat(others, []sim.App{job})
 	}
 	// Both timetables count from the end of the same number of maps.
 	mapsEnded, zero := w.mapEnds()[w.MustGetInt("lab.start.maps")-1], 1
