@@ -203,6 +203,15 @@ func TestTooManyBlocksIsAGap(t *testing.T) {
 	}
 }
 
+func TestNoLineageIsAGap(t *testing.T) {
+	m, a := newLog(), persisted(1, 2)
+	m.run(m.stores(a, 10), a)
+	m.run(finds, rdd{id: 2, partitions: 2}, a)
+	if a := Analyse(m.app(t), defaults); a.Observed != nil || len(a.findings) != 1 || !strings.Contains(a.findings[0].Message, "lineage") {
+		t.Errorf("got %+v", a.findings)
+	}
+}
+
 func TestPage(t *testing.T) {
 	p := browsertest.Open(t, Analyse(cycle(memoryOnly).app(t), defaults).page().Write)
 	for _, want := range []string{"6 recomputed", "Other sizes and policies", browsertest.Markup[:10]} {

@@ -91,8 +91,13 @@ func (t *trace) dataset(r eventlog.StageRDD) *dataset {
 
 func newTrace(app *eventlog.App, limits measure.Thresholds) *trace {
 	t := &trace{app: app, memory: memoryOf(app, limits), byID: map[int]*dataset{}}
+	// Before Spark 1.4 a stage lists its RDDs without their parents.
+	noLineage := slices.ContainsFunc(app.Stages, func(s *eventlog.Stage) bool { return len(s.RDDs) > 1 && len(s.RDDs[0].Parents) == 0 })
 	for _, s := range app.Stages {
-		t.stages = append(t.stages, &stage{Stage: s, plan: t.plan(s)})
+		st := &stage{Stage: s}
+		if t.stages = append(t.stages, st); !noLineage {
+			st.plan = t.plan(s)
+		}
 	}
 	if len(t.datasets) == 0 {
 		return t
