@@ -164,8 +164,7 @@ func (r *run) checkFailures() {
 		f.Notes = append(f.Notes, "The application went on after that.")
 	}
 	r.explainCause(&f, cause, all)
-	if cause.line != word.line && word.message != "" {
-		said, _, _ := strings.Cut(word.message, ", most recent failure")
+	if said, _, _ := strings.Cut(word.message, ", most recent failure"); cause.line != word.line && !strings.Contains(cause.message, said) {
 		f.Facts = append(f.Facts, fact("last word", "%s", brief(said, 240)))
 	}
 	if query != nil && first == nil {
@@ -215,11 +214,7 @@ func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
 	if cause.Name == failure.MemoryKill && len(r.Kills) == 0 {
 		r.Kills = memkill.Parse(cause.message)
 	}
-	where := "the driver"
-	if e := cause.executor; e != nil {
-		where = fmt.Sprintf("executor %s on %s", e.ID, e.Host)
-	}
-	f.Facts = append(f.Facts, fact("first cause", "%s, %s into the run, in %s", cause.Name, span(max(cause.at-r.app.Start, 0)), where))
+	f.Facts = append(f.Facts, fact("first cause", "%s, %s into the run, in %s", cause.Name, span(max(cause.at-r.app.Start, 0)), process(cause.executor)))
 	if cause.message != "" {
 		f.Facts = append(f.Facts, fact("it said", "%s", gist(cause.message)))
 	}

@@ -148,7 +148,15 @@ func (r *run) taskFact(t *task) finding.Fact {
 	} else if t.remote {
 		state = ", away from its data"
 	}
-	return fact("slowest", "task %d ran %s on %s (executor %s)%s", t.index, measure.Millis(int64(t.time)), w.Host, w.ID, state)
+	return fact("slowest", "task %d ran %s in %s%s", t.index, measure.Millis(int64(t.time)), process(w.Executor), state)
+}
+
+// process names an executor, or the driver for nil.
+func process(e *eventlog.Executor) string {
+	if e == nil || e.ID == eventlog.DriverID {
+		return "the driver"
+	}
+	return fmt.Sprintf("executor %s on %s", e.ID, e.Host)
 }
 
 func (r *run) skew(s *stage) fault {
@@ -172,8 +180,11 @@ func (r *run) skew(s *stage) fault {
 
 func (r *run) explainSkew(s *stage) finding.Finding {
 	n, worst := s.marked(moreData)
-	f := rules.DataSkew.New(nowhere, "%s waited for %s of %d with up to %s times the median's data",
-		StageName(s.Stage), words.Count(n, "task"), s.good, measure.Number(s.load(worst)))
+	more := "up to " + measure.Number(s.load(worst))
+	if s.load(worst) > 1000 {
+		more = "over 1000" // the median has next to nothing
+	}
+	f := rules.DataSkew.New(nowhere, "%s waited for %s of %d with %s times the median's data", StageName(s.Stage), words.Count(n, "task"), s.good, more)
 	f.Facts = []finding.Fact{s.timeFact(), s.readFact()}
 	if q := s.quartiles(func(t *task) int64 { return int64(t.records) }); q.Max() > 0 {
 		f.Facts = append(f.Facts, fact("records", "%s", q.Format(func(n int64) string { return fmt.Sprint(n) })))

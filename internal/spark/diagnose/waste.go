@@ -136,7 +136,7 @@ func (r *run) idleFixes(mostlyDriver bool) (fixes []finding.Fix) {
 	case !r.conf.True(sparkconf.ShuffleService) && *r.Resources.ShuffleWriteBytes > 0:
 		release = fix("Set %s=true: without the service, an executor with shuffle files is not given back", sparkconf.ShuffleService)
 	default:
-		release = fix("Set %s=%ds (it is %s)", timeout, max(idleFor/2, 5), r.conf.Get(timeout).Text)
+		release = fix("Set %s=%ds (it is %s)", timeout, max(idleFor/2, 10), r.conf.Get(timeout).Text)
 	}
 	if release.Summary != "" {
 		fixes = append(fixes, release)
