@@ -38,11 +38,12 @@ func (s *Summary) sparkRows(r *rows) {
 		return
 	}
 	on := fmt.Sprintf("up to %s with %s", words.Count(f.Executors, "executor"), words.Count(f.Slots, "slot"))
-	if f.Executors == 0 {
+	switch {
+	case f.Executors == 0:
 		on = "no executor"
-	} else if f.Executors == 1 && !f.Local {
+	case f.Executors == 1 && !f.Local:
 		on = "1 executor with " + words.Count(f.Slots, "slot")
-	} else if f.Local {
+	case f.Local:
 		on = words.Count(f.Slots, "slot") + " in the driver"
 	}
 	r.add("Spark", f.Version, on)

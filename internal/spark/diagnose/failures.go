@@ -249,7 +249,8 @@ func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
 	for _, key := range keys {
 		f.Facts = append(f.Facts, r.conf.Fact(key))
 	}
-	f.Fixes = append(fixes, finding.Fix{Summary: cause.Advice})
+	f.Fixes = append(f.Fixes, fixes...)
+	f.Fixes = append(f.Fixes, finding.Fix{Summary: cause.Advice})
 }
 
 // failingHost names the one host on which tasks failed, if there are others.

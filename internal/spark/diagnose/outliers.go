@@ -78,7 +78,7 @@ func (r *run) markSlow(s *stage) {
 		load, times := s.load(t), float64(run)/float64(max(s.median.run, 1))
 		switch pace := times / load; {
 		// Compression hides much of a hot key, so time may grow far faster than bytes.
-		case load >= skewed && times >= skewed && math.Pow(load, 3) >= min(times, 100):
+		case load >= skewed && times >= skewed && load*load*load >= min(times, 100):
 			t.slow = moreData
 		case s.good < 3 || t.gc > excess/2 || t.shuffle > excess/2:
 		case pace >= slow && storage && t.read >= leastRead && t.cpu < run/3 && r.app.HasCPUTime:
