@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"container/heap"
-
-	"github.com/yarndoc/yarndoc/sim/internal/yarn"
-)
+import "github.com/yarndoc/yarndoc/sim/internal/yarn"
 
 // agenda is what is planned for one second.
 type agenda struct {
@@ -18,23 +14,46 @@ type calendar struct {
 	agendas map[int]*agenda
 	seconds minHeap
 	spare   []*agenda
+	// today is the open agenda, of the second now. It is in neither map nor heap.
+	today *agenda
+	now   int
+}
+
+func (c *calendar) blank() *agenda {
+	last := len(c.spare) - 1
+	if last < 0 {
+		return new(agenda)
+	}
+	a := c.spare[last]
+	c.spare = c.spare[:last]
+	return a
+}
+
+// open takes out the agenda of a second, before which nothing may be planned.
+func (c *calendar) open(second int) *agenda {
+	if c.now = second; c.next() == second {
+		c.today = c.agendas[c.seconds.pop()]
+		delete(c.agendas, second)
+	} else {
+		c.today = c.blank()
+	}
+	return c.today
 }
 
 func (c *calendar) at(second int) *agenda {
+	if second == c.now && c.today != nil {
+		return c.today
+	}
 	a := c.agendas[second]
 	if a != nil {
 		return a
 	}
-	if last := len(c.spare) - 1; last >= 0 {
-		a, c.spare = c.spare[last], c.spare[:last]
-	} else {
-		a = new(agenda)
-	}
+	a = c.blank()
 	if c.agendas == nil {
 		c.agendas = map[int]*agenda{}
 	}
 	c.agendas[second] = a
-	heap.Push(&c.seconds, second)
+	c.seconds.push(second)
 	return a
 }
 
@@ -45,25 +64,38 @@ func (c *calendar) next() int {
 	return c.seconds[0]
 }
 
-// close forgets the earliest agenda.
+// close forgets the open agenda.
 func (c *calendar) close() {
-	second := heap.Pop(&c.seconds).(int)
-	a := c.agendas[second]
-	delete(c.agendas, second)
+	a := c.today
+	c.today = nil
 	a.events, a.entries, a.masters = a.events[:0], a.entries[:0], a.masters[:0]
 	c.spare = append(c.spare, a)
 }
 
+// minHeap does without container/heap, which allocates for each element.
 type minHeap []int
 
-func (h minHeap) Len() int           { return len(h) }
-func (h minHeap) Less(i, j int) bool { return h[i] < h[j] }
-func (h minHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *minHeap) Push(x any)        { *h = append(*h, x.(int)) }
+func (h *minHeap) push(x int) {
+	*h = append(*h, x)
+	list, i := *h, len(*h)-1
+	for ; i > 0 && list[(i-1)/2] > x; i = (i - 1) / 2 {
+		list[i] = list[(i-1)/2]
+	}
+	list[i] = x
+}
 
-func (h *minHeap) Pop() any {
-	last := len(*h) - 1
-	x := (*h)[last]
-	*h = (*h)[:last]
-	return x
+func (h *minHeap) pop() int {
+	list, last := *h, len(*h)-1
+	least, x, i := list[0], list[last], 0
+	for child := 1; child < last; i, child = child, 2*child+1 {
+		if list[child+1] < list[child] {
+			child++
+		}
+		if list[child] >= x {
+			break
+		}
+		list[i] = list[child]
+	}
+	list[i], *h = x, list[:last]
+	return least
 }

@@ -49,6 +49,8 @@ type engine struct {
 	// orphans have lost their AM container, and still have their attempt.
 	orphans []*master
 	jobs    jobs
+	// spareLists are empty, and serve as a master's arrived until its next step.
+	spareLists [][]*yarn.Container
 
 	lastChange, firstRelease, barren int
 
@@ -148,7 +150,7 @@ func (e *engine) play(ctx context.Context) (string, error) {
 }
 
 func (e *engine) second() {
-	e.today, e.world.Turn = e.calendar.at(e.world.Now), -1
+	e.today, e.world.Turn = e.calendar.open(e.world.Now), -1
 	for _, event := range e.today.events {
 		e.nodeEvent(event)
 	}
@@ -205,8 +207,11 @@ func (e *engine) wake(m *master, second int) {
 func (e *engine) Granted(c *yarn.Container) {
 	m := e.masters[c.App.ID-1]
 	e.lastChange = e.world.Now
-	e.tracer.charge(c.App, c.Size.MemoryMB)
+	e.tracer.charge(m, c.Size.MemoryMB)
 	if !c.IsAM() {
+		if last := len(e.spareLists) - 1; m.arrived == nil && last >= 0 {
+			m.arrived, e.spareLists = e.spareLists[last], e.spareLists[:last]
+		}
 		m.arrived = append(m.arrived, c)
 	}
 	e.wake(m, e.world.Now)
@@ -218,7 +223,7 @@ func (e *engine) Ended(c *yarn.Container, why yarn.Exit) {
 	e.lastChange = e.world.Now
 	e.firstRelease = min(e.firstRelease, e.world.Now)
 	m.area += c.Size.MemoryMB * int64(e.world.Now-c.Start)
-	e.tracer.charge(c.App, -c.Size.MemoryMB)
+	e.tracer.charge(m, -c.Size.MemoryMB)
 	if why == yarn.Preempted {
 		m.preempted++
 	}

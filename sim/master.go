@@ -40,6 +40,8 @@ type master struct {
 	granted, preempted, attempts int
 	// area is the MB-seconds of the containers that have ended.
 	area int64
+	// usage is the tracer's record of its queue.
+	usage *queueUsage
 }
 
 func newApp(spec *App) yarn.App {
@@ -132,9 +134,9 @@ func (m *master) step() {
 		if m.granted += len(m.arrived); m.firstGrant == None && m.granted > 0 {
 			m.firstGrant = m.now()
 		}
-		m.program.step(m.arrived)
-		clear(m.arrived)
-		m.arrived = m.arrived[:0]
+		if m.program.step(m.arrived); m.arrived != nil {
+			m.engine.spareLists, m.arrived = append(m.engine.spareLists, m.arrived[:0]), nil
+		}
 	default:
 		m.registered = true
 		if m.start == None {

@@ -91,14 +91,16 @@ func (e *engine) heartbeat(n *yarn.Node) {
 		if len(status.finished) > 1 {
 			yarn.SortByID(status.finished)
 		}
-		for i, c := range status.finished {
+		for _, c := range status.finished {
 			e.world.Release(c, yarn.Finished)
-			status.finished[i] = nil
 		}
-		status.finished = status.finished[:0]
 		if e.world.Reap(n); len(n.Dying) > 0 {
 			e.reporting.Add(n.Index)
 		}
+		for _, c := range status.finished {
+			e.world.Recycle(c)
+		}
+		status.finished = status.finished[:0]
 		e.sched.Heartbeat(n)
 		e.endAttempts()
 	}

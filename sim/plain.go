@@ -47,6 +47,9 @@ func (c *containers) request(held int) {
 
 // take notes the containers that arrived, and asks again for those lost.
 func (c *containers) take(arrived []*yarn.Container) {
+	if len(c.running)+len(arrived) > cap(c.running) {
+		c.running = slices.Grow(c.running, max(len(arrived), yarn.Ahead(c.total-c.done-len(c.running))))
+	}
 	for _, container := range arrived {
 		if len(c.spec.Durations) == 0 {
 			c.running = append(c.running, task{container: container, endsAt: c.now() + c.spec.Duration})
@@ -119,6 +122,7 @@ func (p *plain) step(arrived []*yarn.Container) {
 	}
 	now := p.now()
 	for len(p.running) > 0 && p.running[0].endsAt <= now {
+		p.running[0].container.Dropped = true
 		p.engine.finish(p.running[0].container)
 		p.running[0] = task{}
 		p.running = p.running[1:]

@@ -54,7 +54,7 @@ func (s *Simulator) RunTraced(ctx context.Context, w Workload, progress func(end
 	t := &tracer{engine: e, usage: usage{step: 1, queues: map[string]*queueUsage{}}, progress: progress}
 	e.tracer = t
 	for _, m := range e.masters {
-		t.charge(&m.app, m.app.Used.MemoryMB)
+		t.charge(m, m.app.Used.MemoryMB)
 		t.touch(m)
 	}
 	why, err := e.play(ctx)
@@ -109,7 +109,7 @@ func (t *tracer) hold(until int) {
 	t.touched = t.touched[:0]
 	for t.looks.next() < until {
 		second := t.looks.next()
-		t.look(t.looks.at(second).masters, second, until)
+		t.look(t.looks.open(second).masters, second, until)
 		t.looks.close()
 	}
 	t.sample(e, until)

@@ -1,7 +1,5 @@
 package sim
 
-import "github.com/yarndoc/yarndoc/sim/internal/yarn"
-
 // maxSamples bounds a series. When it is reached, the step doubles.
 const maxSamples = 1200
 
@@ -31,11 +29,14 @@ func (u *usage) queue(path string) *queueUsage {
 }
 
 // charge books memory that an application gets or, if negative, gives back.
-func (t *tracer) charge(a *yarn.App, mb int64) {
+func (t *tracer) charge(m *master, mb int64) {
 	if t == nil || mb == 0 {
 		return
 	}
-	q, now := t.queue(a.Queue), t.engine.world.Now
+	if m.usage == nil {
+		m.usage = t.queue(m.app.Queue)
+	}
+	q, now := m.usage, t.engine.world.Now
 	q.area, q.since = q.areaAt(now), now
 	q.used += mb
 }

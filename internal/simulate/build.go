@@ -41,9 +41,10 @@ func (b *builder) build() error {
 			b.Jobs = append(b.Jobs, Job{Name: app.Name, Group: app.Name, From: i, To: i + 1})
 		}
 	}
-	load := cmp.Or(b.variant.Load, 1)
+	load, entries := cmp.Or(b.variant.Load, 1), len(b.study.scenario.Workload)
+	b.Workload.Apps, b.Jobs = slices.Grow(b.Workload.Apps, entries), slices.Grow(b.Jobs, entries)
 	for round := 0; float64(round) < load; round++ {
-		b.ends = map[string][][]int{}
+		b.ends = make(map[string][][]int, entries)
 		keep := thinner{share: min(load-float64(round), 1), credit: 0.5}
 		for i := range b.study.scenario.Workload {
 			// Each entry has its own stream, so variants meet the same draws.

@@ -41,6 +41,7 @@ func (s *scheduler) unreserve(n *yarn.Node, at int) {
 	s.world.Unreserve(n)
 	s.bookReservation(c, -1, at)
 	s.charge(stateOf(c.App), s.partitionOf[n.Index], c.Size.Times(-1))
+	s.world.Recycle(c)
 }
 
 func (s *scheduler) bookReservation(c *yarn.Container, change, at int) {
@@ -95,6 +96,7 @@ func (s *scheduler) serveReservation(n *yarn.Node) {
 		if ask.Size != c.Size {
 			s.charge(a, s.partitionOf[n.Index], ask.Size.Sub(c.Size))
 		}
+		s.world.Recycle(c)
 		s.allocate(a, ask, n)
 	}
 }

@@ -44,6 +44,9 @@ func (c *config) New(w *yarn.World) yarn.Scheduler {
 		config: c, world: w, directory: c.conf.Directory(), parallel: map[string]int64{},
 		due: yarn.NewNodeSet(len(w.Nodes)), version: 1, stale: true, ticked: -1, submitted: -1,
 	}
+	if !c.conf.Preemption.On.V {
+		w.ReuseContainers()
+	}
 	for _, q := range c.conf.Queues {
 		s.addQueue(q)
 	}
@@ -60,14 +63,9 @@ func (c *config) New(w *yarn.World) yarn.Scheduler {
 }
 
 // compare and min weigh resources by their shares of the whole cluster.
-func (s *scheduler) compare(a, b resource) int { return s.calc.Compare(s.world.Total, a, b) }
+func (s *scheduler) compare(a, b resource) int64 { return s.calc.Compare(s.world.Total, a, b) }
 
-func (s *scheduler) min(a, b resource) resource {
-	if s.compare(a, b) <= 0 {
-		return a
-	}
-	return b
-}
+func (s *scheduler) min(a, b resource) resource { return s.calc.Min(s.world.Total, a, b) }
 
 func (s *scheduler) NodeAdded(n *yarn.Node) {
 	p := s.partitionOf[n.Index]

@@ -9,7 +9,9 @@ func (s *scheduler) Next(from int) int {
 	s.settle()
 	need := anyRoom
 	if o := s.outlookOf(s.root); !o.reserves && !s.unsorted {
-		need = o.least
+		if need = o.least; need == boundless {
+			return s.due.Next(from)
+		}
 	}
 	return min(s.due.Next(from), s.world.FirstFree(from, need))
 }

@@ -63,6 +63,8 @@ func (c *config) New(w *yarn.World) yarn.Scheduler {
 	s.root = s.queueOf(c.Root)
 	if c.Preemption.V {
 		s.preemption = newPreemption(s)
+	} else {
+		w.ReuseContainers()
 	}
 	return s
 }

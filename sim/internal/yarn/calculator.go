@@ -20,26 +20,27 @@ type Calculator struct {
 }
 
 // Compare orders a and b by memory, or by their larger and then their smaller
-// share of total.
-func (c Calculator) Compare(total, a, b Resource) int {
-	if !c.Dominant {
-		return cmp.Compare(a.MemoryMB, b.MemoryMB)
+// share of total. Only the sign of the result counts.
+func (c Calculator) Compare(total, a, b Resource) int64 {
+	// This is kept small enough to be inlined.
+	if c.Dominant {
+		return c.compareShares(total, a, b)
 	}
-	return c.compareShares(total, a, b)
+	return a.MemoryMB - b.MemoryMB
 }
 
-func (c Calculator) compareShares(total, a, b Resource) int {
+func (c Calculator) compareShares(total, a, b Resource) int64 {
 	memory, vcores := cmp.Compare(a.MemoryMB, b.MemoryMB), cmp.Compare(a.VCores, b.VCores)
 	switch {
 	case total.MemoryMB == 0 || total.VCores == 0:
-		return cmp.Compare(memory+vcores, 0)
+		return int64(memory + vcores)
 	case !c.FloatShares && memory*vcores >= 0:
 		// One is no smaller in either resource, so no division is needed.
-		return cmp.Compare(memory+vcores, 0)
+		return int64(memory + vcores)
 	}
 	aHigh, aLow := c.shares(total, a)
 	bHigh, bLow := c.shares(total, b)
-	return cmp.Or(cmp.Compare(aHigh, bHigh), cmp.Compare(aLow, bLow))
+	return int64(cmp.Or(cmp.Compare(aHigh, bHigh), cmp.Compare(aLow, bLow)))
 }
 
 func (c Calculator) shares(total, r Resource) (high, low float64) {

@@ -1,7 +1,5 @@
 package yarn
 
-import "slices"
-
 // RoomWatcher is a Scheduler that wants to know when a killed container at last
 // leaves its node. Released has told it of the container before.
 type RoomWatcher interface {
@@ -29,19 +27,23 @@ func (w *World) linger(c *Container) {
 }
 
 // Reap frees the room of the killed containers whose end a node confirms now.
-func (w *World) Reap(n *Node) { w.reap(n, w.Now) }
+func (w *World) Reap(n *Node) {
+	if len(n.Dying) > 0 {
+		w.reap(n, w.Now)
+	}
+}
 
 func (w *World) reap(n *Node, until int) {
-	for i := 0; i < len(n.Dying); {
-		c := n.Dying[i]
+	kept := n.Dying[:0]
+	for _, c := range n.Dying {
 		if c.goneAt > until {
-			i++
+			kept = append(kept, c)
 			continue
 		}
-		n.Dying = slices.Delete(n.Dying, i, i+1)
 		w.occupy(n, c.Size.Times(-1))
 		if watcher, ok := w.scheduler.(RoomWatcher); ok {
 			watcher.Vacated(c)
 		}
 	}
+	n.Dying = kept
 }

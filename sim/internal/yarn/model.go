@@ -81,13 +81,10 @@ type App struct {
 
 	// State is the scheduler's own record of the application.
 	State any
-
-	// spare are containers allocated ahead, so that an application's lie together in memory.
-	spare []Container
 }
 
 // Shed lets go of the memory that an application needed only while it ran.
-func (a *App) Shed() { a.Containers, a.Reservations, a.spare = nil, nil, nil }
+func (a *App) Shed() { a.Containers, a.Reservations = nil, nil }
 
 // Ask returns the request at a priority, or nil.
 func (a *App) Ask(priority int) *Ask {
@@ -132,6 +129,8 @@ type Container struct {
 	Start int
 	// Released is set once the container or reservation is gone.
 	Released bool
+	// Dropped is set once its AM keeps no pointer to it. See World.Recycle.
+	Dropped bool
 
 	inNode, inApp, goneAt int
 }

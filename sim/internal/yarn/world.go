@@ -47,6 +47,9 @@ type World struct {
 	awaitsNodes bool
 	// slots holds each node's reservation once LightReservations is called.
 	slots []Container
+	// spare are containers to use again, which there are only if reuses is set.
+	spare  []*Container
+	reuses bool
 
 	changes      uint64
 	reshuffles   uint64
@@ -171,11 +174,11 @@ func (w *World) Adopt(a *App, like Ask, n *Node) *Container {
 }
 
 func (w *World) place(a *App, ask *Ask, n *Node) *Container {
-	if len(a.spare) == 0 {
-		a.spare = make([]Container, min(ask.Count+1, 32))
+	c := w.blank()
+	w.fill(c, a, ask, n)
+	if len(a.Containers) == cap(a.Containers) {
+		a.Containers = slices.Grow(a.Containers, Ahead(ask.Count+1))
 	}
-	c := &a.spare[0]
-	*c, a.spare = w.container(a, ask, n), a.spare[1:]
 	c.inNode, c.inApp = len(n.Containers), len(a.Containers)
 	n.Containers = append(n.Containers, c)
 	a.Containers = append(a.Containers, c)
@@ -187,9 +190,11 @@ func (w *World) place(a *App, ask *Ask, n *Node) *Container {
 	return c
 }
 
-func (w *World) container(a *App, ask *Ask, n *Node) Container {
+func (w *World) fill(c *Container, a *App, ask *Ask, n *Node) {
 	w.lastID++
-	return Container{ID: w.lastID, App: a, Node: n, Size: ask.Size, Priority: ask.Priority, Label: ask.Label, Start: w.Now}
+	*c = Container{}
+	c.ID, c.App, c.Node, c.Start = w.lastID, a, n, w.Now
+	c.Size, c.Priority, c.Label = ask.Size, ask.Priority, ask.Label
 }
 
 func (w *World) charge(c *Container, amount Resource) {
@@ -243,9 +248,9 @@ func (w *World) Reserve(a *App, ask *Ask, n *Node) *Container {
 	if w.slots != nil {
 		c = &w.slots[n.Index]
 	} else {
-		c = new(Container)
+		c = w.blank()
 	}
-	*c = w.container(a, ask, n)
+	w.fill(c, a, ask, n)
 	n.Reserved, c.inApp = c, len(a.Reservations)
 	a.Reservations = append(a.Reservations, c)
 	w.reserved.Add(n.Index)
@@ -257,7 +262,7 @@ func (w *World) Reserve(a *App, ask *Ask, n *Node) *Container {
 // its own queues.
 func (w *World) Unreserve(n *Node) {
 	c := n.Reserved
-	c.Released = true
+	c.Released, c.Dropped = true, true
 	n.Reserved = nil
 	list := c.App.Reservations
 	if last := len(list) - 1; w.slots != nil {
