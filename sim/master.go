@@ -150,7 +150,9 @@ func (m *master) step() {
 func (m *master) unregister() {
 	m.finish = m.now()
 	for _, c := range m.app.Containers {
-		m.engine.finish(c)
+		if !c.Dropped { // else it has just finished
+			m.engine.finish(c)
+		}
 	}
 	m.end()
 }

@@ -145,11 +145,17 @@ func (s *scheduler) explainAM(a *app) yarn.Block {
 	am := sh.am
 	b := yarn.Block{Limit: finding.AMLimit, Queue: sh.Path, Name: sh.title() + "'s AM share"}
 	used := sh.amUsed
-	if am.users > 0 && s.amFits(used.Add(a.AMSize), am.queue) {
-		b.User, b.Name = a.User, fmt.Sprintf("%s's AM share of %s", a.User, sh.title())
+	ofUser := am.users > 0 && s.amFits(used.Add(a.AMSize), am.queue)
+	if ofUser {
+		b.User, b.Name = a.User, a.User+"'s AM share of "+sh.title()
+	}
+	switch {
+	case s.world.Brief:
+		return b
+	case ofUser:
 		b.Facts, b.Knobs = s.userAMFacts(sh)
 		used = a.user.on(sh.part).amUsed
-	} else {
+	default:
 		b.Facts, b.Knobs = s.queueAMFacts(sh)
 	}
 	charged := func(other *app) bool { return other.stage == active && other.line == sh }
@@ -167,6 +173,9 @@ func (s *scheduler) explainUserLimit(a *app, ask *yarn.Ask) yarn.Block {
 	b := yarn.Block{
 		Limit: finding.UserLimit, Queue: sh.Path, User: a.User, Name: fmt.Sprintf("%s's share of %s", a.User, sh.title()),
 		Holders: s.holders(a.leaf, func(other *app) bool { return other.user == a.user && s.holds(other, sh.part) }),
+	}
+	if s.world.Brief {
+		return b
 	}
 	b.Never = len(b.Holders) == 0
 	b.Facts, b.Knobs = s.userLimitFacts(sh, a.user, ask.Size)
@@ -201,6 +210,9 @@ func (s *scheduler) explainMaximum(a *app, ask *yarn.Ask, empty bool) yarn.Block
 			continue
 		}
 		b := yarn.Block{Limit: finding.QueueFull, Queue: sh.Path, Name: sh.title() + "'s maximum", Never: empty}
+		if s.world.Brief {
+			return b
+		}
 		b.Facts, b.Knobs = s.maximumFacts(sh)
 		if !empty {
 			b.Holders = s.holders(sh.queue, func(other *app) bool { return s.holds(other, p) })

@@ -122,17 +122,18 @@ func (m measure) show(r resource) string {
 
 func (s *scheduler) explainAMs(a *attempt, size resource) yarn.Block {
 	q := a.leaf
+	b := yarn.Block{Limit: finding.AMLimit, Name: q.conf.Path + "'s AM share", Queue: q.conf.Path}
+	if s.world.Brief {
+		return b
+	}
 	setting, limit := q.conf.AMShare, s.amLimit(q, q.share, s.free)
 	m := binding(q.amUsed.Add(size), limit)
 	base, byFree := q.share, s.boundedAMs && m.of(q.share) == 0
 	if byFree {
 		base = amBase(q, q.share, s.free)
 	}
-	b := yarn.Block{
-		Limit: finding.AMLimit, Name: q.conf.Path + "'s AM share", Queue: q.conf.Path,
-		Holders: s.holders(q, func(other *attempt) bool { return other.am != resource{} }),
-		Never:   !size.FitsIn(s.amLimit(q, s.shareAlone(q), s.world.Total)),
-	}
+	b.Holders = s.holders(q, func(other *attempt) bool { return other.am != resource{} })
+	b.Never = !size.FitsIn(s.amLimit(q, s.shareAlone(q), s.world.Total))
 	b.Facts = []finding.Fact{
 		{Label: "AM limit", Value: fmt.Sprintf("%s = %s × %v", m.show(limit), m.show(base), setting.V), Origin: setting.Origin},
 		s.shareFact(q, m, base, byFree),

@@ -2,6 +2,7 @@ package fair
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type scheduler struct {
 	// leaves are in order of creation.
 	leaves []*queue
 	users  map[string]*user
+	// byPath is the queues as Queues last sorted them.
+	byPath []*queue
 
 	// free is what Hadoop's metrics hold as available: they lag within a heartbeat.
 	free resource
@@ -222,18 +225,19 @@ func excess(a, b resource) resource { return a.Sub(b).Max(resource{}) }
 
 func (s *scheduler) Queues() []yarn.QueueState {
 	s.settle()
-	var states []yarn.QueueState
-	total := s.world.Total
-	s.root.walk(func(q *queue) {
+	if len(s.byPath) != len(s.queues) {
+		s.byPath = slices.SortedFunc(maps.Values(s.queues), func(a, b *queue) int {
+			return slices.Compare(strings.Split(a.conf.Path, "."), strings.Split(b.conf.Path, "."))
+		})
+	}
+	states, total := make([]yarn.QueueState, 0, len(s.byPath)), s.world.Total
+	for _, q := range s.byPath {
 		state := yarn.QueueState{Path: q.conf.Path, Leaf: q.conf.Leaf, Share: q.share, Max: q.max.Min(total), Used: q.used, AMUsed: q.amUsed}
 		if q.conf.Leaf {
 			state.AMLimit = s.amLimit(q, q.share, s.free).Min(total)
 		}
 		states = append(states, state)
-	})
-	slices.SortFunc(states, func(a, b yarn.QueueState) int {
-		return slices.Compare(strings.Split(a.Path, "."), strings.Split(b.Path, "."))
-	})
+	}
 	return states
 }
 

@@ -118,19 +118,20 @@ func (a *App) Pending() Resource {
 // Container is an allocation or a reservation.
 type Container struct {
 	// ID rises with each container, across all applications.
-	ID       int64
+	ID   int64
+	Node *Node
+	// Released is set once the container or reservation is gone.
+	Released bool
+	// Dropped is set once its AM keeps no pointer to it. See World.Recycle.
+	Dropped bool
+
 	App      *App
-	Node     *Node
 	Size     Resource
 	Priority int
 	// Label is the partition that was asked for, which on a shared partition
 	// may not be the node's.
 	Label string
 	Start int
-	// Released is set once the container or reservation is gone.
-	Released bool
-	// Dropped is set once its AM keeps no pointer to it. See World.Recycle.
-	Dropped bool
 
 	inNode, inApp, goneAt int
 }

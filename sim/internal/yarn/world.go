@@ -292,5 +292,15 @@ func ByID(containers []*Container) []*Container {
 
 // SortByID puts containers in order, oldest first.
 func SortByID(containers []*Container) {
-	slices.SortFunc(containers, func(a, b *Container) int { return int(a.ID - b.ID) })
+	if len(containers) > 32 {
+		slices.SortFunc(containers, func(a, b *Container) int { return int(a.ID - b.ID) })
+		return
+	}
+	// Most lists are one node's news, for which calling a comparator costs more than it saves.
+	for i, c := range containers {
+		for ; i > 0 && containers[i-1].ID > c.ID; i-- {
+			containers[i] = containers[i-1]
+		}
+		containers[i] = c
+	}
 }
