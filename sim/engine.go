@@ -49,8 +49,9 @@ type engine struct {
 	// orphans have lost their AM container, and still have their attempt.
 	orphans []*master
 	jobs    jobs
-	// spareLists are empty, and serve as a master's arrived until its next step.
-	spareLists [][]*yarn.Container
+	// lists serve for containers that have arrived or are to end, and tasks for those that run.
+	lists yarn.Lists[*yarn.Container]
+	tasks yarn.Lists[task]
 
 	lastChange, firstRelease, barren int
 
@@ -209,8 +210,8 @@ func (e *engine) Granted(c *yarn.Container) {
 	e.lastChange = e.world.Now
 	e.tracer.charge(m, c.Size.MemoryMB)
 	if !c.IsAM() {
-		if last := len(e.spareLists) - 1; m.arrived == nil && last >= 0 {
-			m.arrived, e.spareLists = e.spareLists[last], e.spareLists[:last]
+		if m.arrived == nil {
+			m.arrived = e.lists.Get()
 		}
 		m.arrived = append(m.arrived, c)
 	}
@@ -251,12 +252,15 @@ func (e *engine) endAttempts() {
 		for _, ask := range m.app.Asks {
 			e.world.SetAsk(&m.app, yarn.Ask{Priority: ask.Priority, Size: ask.Size, Label: ask.Label})
 		}
-		for _, c := range yarn.ByID(m.app.Containers) {
+		left := append(e.lists.Get(), m.app.Containers...)
+		yarn.SortByID(left)
+		for _, c := range left {
 			e.world.Release(c, yarn.Aborted)
 		}
+		e.lists.Put(left)
 		if e.sched.RemoveAttempt(&m.app); m.over() {
 			e.sched.Remove(&m.app)
-			m.app.Shed()
+			e.world.Shed(&m.app)
 			m.arrived = nil
 		} else {
 			m.newAttempt()

@@ -134,9 +134,9 @@ func (m *master) step() {
 		if m.granted += len(m.arrived); m.firstGrant == None && m.granted > 0 {
 			m.firstGrant = m.now()
 		}
-		if m.program.step(m.arrived); m.arrived != nil {
-			m.engine.spareLists, m.arrived = append(m.engine.spareLists, m.arrived[:0]), nil
-		}
+		m.program.step(m.arrived)
+		m.engine.lists.Put(m.arrived)
+		m.arrived = nil
 	default:
 		m.registered = true
 		if m.start == None {

@@ -17,10 +17,10 @@ type task struct {
 // containers keeps an AM supplied with its App's containers.
 type containers struct {
 	*master
-	// running is in order of ending.
-	running     []task
-	total, done int
-	lost        bool
+	// running is in order of ending, and moves along buffer.
+	running, buffer []task
+	total, done     int
+	lost            bool
 	// started counts the Durations handed out, and again holds those that were lost.
 	started int
 	again   []int
@@ -48,7 +48,11 @@ func (c *containers) request(held int) {
 // take notes the containers that arrived, and asks again for those lost.
 func (c *containers) take(arrived []*yarn.Container) {
 	if len(c.running)+len(arrived) > cap(c.running) {
+		if c.buffer == nil {
+			c.running = c.engine.tasks.Get()
+		}
 		c.running = slices.Grow(c.running, max(len(arrived), yarn.Ahead(c.total-c.done-len(c.running))))
+		c.buffer = c.running
 	}
 	for _, container := range arrived {
 		if len(c.spec.Durations) == 0 {
@@ -124,14 +128,14 @@ func (p *plain) step(arrived []*yarn.Container) {
 	for len(p.running) > 0 && p.running[0].endsAt <= now {
 		p.running[0].container.Dropped = true
 		p.engine.finish(p.running[0].container)
-		p.running[0] = task{}
 		p.running = p.running[1:]
 		p.done++
 		p.engine.barren = 0
 	}
 	switch {
 	case p.done >= p.total && now >= p.endsAt:
-		p.running = nil
+		p.engine.tasks.Put(p.buffer)
+		p.running, p.buffer = nil, nil
 		p.unregister()
 	case len(p.running) > 0 && p.alarm != p.running[0].endsAt:
 		p.alarm = p.running[0].endsAt

@@ -177,7 +177,11 @@ func (p *probe) note(a *app) {
 // userRoom tests the user limit, which leaves out the new container. excess is
 // what the application must first give up in reservations.
 func (s *scheduler) userRoom(sh *share, a *app, request resource, borrowed bool) (excess resource, ok bool) {
-	limit, used := s.userLimit(sh, a.user, request, borrowed), a.user.on(sh.part).used
+	used := a.user.on(sh.part).used
+	if sh.wellWithin(a.user, used, borrowed) {
+		return resource{}, true
+	}
+	limit := s.userLimit(sh, a.user, request, borrowed)
 	if s.compare(used, limit) <= 0 {
 		return resource{}, true
 	}
@@ -295,7 +299,8 @@ func (s *scheduler) accepts(leaf *share, a *app, size resource, swapped *yarn.Co
 	if swapped != nil {
 		freed = swapped.Size
 	}
-	if s.compare(a.user.on(leaf.part).used.Sub(freed), s.userLimit(leaf, a.user, size, borrowed)) > 0 {
+	used := a.user.on(leaf.part).used.Sub(freed)
+	if !leaf.wellWithin(a.user, used, borrowed) && s.compare(used, s.userLimit(leaf, a.user, size, borrowed)) > 0 {
 		return false
 	}
 	for sh := leaf; sh != nil; sh = sh.up {

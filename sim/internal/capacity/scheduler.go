@@ -63,9 +63,22 @@ func (c *config) New(w *yarn.World) yarn.Scheduler {
 }
 
 // compare and min weigh resources by their shares of the whole cluster.
-func (s *scheduler) compare(a, b resource) int64 { return s.calc.Compare(s.world.Total, a, b) }
+// An offer makes a dozen comparisons, so those of memory are made in line.
+func (s *scheduler) compare(a, b resource) int64 {
+	if s.calc.Dominant {
+		return s.compareShares(a, b)
+	}
+	return a.MemoryMB - b.MemoryMB
+}
 
-func (s *scheduler) min(a, b resource) resource { return s.calc.Min(s.world.Total, a, b) }
+func (s *scheduler) compareShares(a, b resource) int64 { return s.calc.Compare(s.world.Total, a, b) }
+
+func (s *scheduler) min(a, b resource) resource {
+	if s.compare(a, b) <= 0 {
+		return a
+	}
+	return b
+}
 
 func (s *scheduler) NodeAdded(n *yarn.Node) {
 	p := s.partitionOf[n.Index]

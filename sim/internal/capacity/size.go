@@ -108,6 +108,7 @@ func (s *scheduler) sizeChildren(parent *share) {
 			s.sizeByFraction(sh)
 		}
 		s.measure(sh)
+		s.noteSurely(sh)
 		s.sizeChildren(sh)
 	}
 	slices.SortFunc(parent.waiting, s.compareQueues)

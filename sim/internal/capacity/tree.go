@@ -71,7 +71,7 @@ type share struct {
 
 	// used includes reserved.
 	used, reserved resource
-	// load is used as a part of nominal.
+	// load is used as a part of nominal. It is kept up only while the queue can be offered a node.
 	load float32
 	// wanting counts the applications below that have an unmet request.
 	wanting int
@@ -146,6 +146,7 @@ func (s *scheduler) want(sh *share, change int) {
 			sh.up.waiting = slices.Delete(sh.up.waiting, at, at+1)
 		case sh.wanting == change:
 			sh.up.waiting = append(sh.up.waiting, sh)
+			s.measure(sh)
 			s.settle(sh)
 		}
 	}
@@ -220,7 +221,7 @@ func (s *scheduler) charge(a *app, p *partition, amount resource) {
 	leaf := a.leaf.shares[p.index]
 	for sh := leaf; sh != nil; sh = sh.up {
 		sh.used = sh.used.Add(amount)
-		if sh.up != nil {
+		if sh.up != nil && (sh.wanting > 0 || s.borrowing) {
 			if s.measure(sh); sh.wanting > 0 {
 				s.settle(sh)
 			}

@@ -56,6 +56,8 @@ type userShares struct {
 	// ratios is the sum of the users' shares of the partition, kept in 32 bits
 	// and by adding differences, as Hadoop keeps it.
 	ratios float32
+	// surely is memory that the limit never falls below at this size of queue, or 0.
+	surely int64
 	// cached is the limit at a usersVersion, for own and for borrowed nodes.
 	cached [2]struct {
 		version uint64
@@ -208,7 +210,7 @@ func (s *scheduler) userTerms(sh *share, request resource, borrowed bool) userTe
 	} else {
 		t.even = calc.Split(t.current, int64(sh.activeUsers))
 	}
-	t.least = calc.Split(yarn.Scale(t.current, float64(sh.UserLimitPercent.V)), 100)
+	t.least = s.leastPart(sh, t.current)
 	switch {
 	case borrowed:
 		t.most, t.unbounded = total, true
@@ -218,6 +220,24 @@ func (s *scheduler) userTerms(sh *share, request resource, borrowed bool) userTe
 		t.most = yarn.Scale(t.base, float64(sh.UserLimitFactor.V))
 	}
 	return t
+}
+
+func (s *scheduler) leastPart(sh *share, of resource) resource {
+	return s.calc.Split(yarn.Scale(of, float64(sh.UserLimitPercent.V)), 100)
+}
+
+// noteSurely works out the user limit of an empty leaf, which use only raises.
+func (s *scheduler) noteSurely(sh *share) {
+	if sh.Leaf && s.byPartition && !s.calc.Dominant {
+		t := s.userTerms(sh, s.step, false)
+		t.even, t.least = resource{}, s.leastPart(sh, t.base)
+		sh.surely = s.limitOf(sh, t).MemoryMB
+	}
+}
+
+// wellWithin spares most offers the user limit, which moves with every container.
+func (sh *share) wellWithin(u *user, used resource, borrowed bool) bool {
+	return sh.surely > 0 && used.MemoryMB <= sh.surely && u.weight == 1 && !borrowed
 }
 
 func (s *scheduler) limitOf(sh *share, t userTerms) resource {

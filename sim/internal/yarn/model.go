@@ -83,9 +83,6 @@ type App struct {
 	State any
 }
 
-// Shed lets go of the memory that an application needed only while it ran.
-func (a *App) Shed() { a.Containers, a.Reservations = nil, nil }
-
 // Ask returns the request at a priority, or nil.
 func (a *App) Ask(priority int) *Ask {
 	for _, ask := range a.Asks {

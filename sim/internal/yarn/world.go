@@ -50,6 +50,7 @@ type World struct {
 	// spare are containers to use again, which there are only if reuses is set.
 	spare  []*Container
 	reuses bool
+	lists  Lists[*Container]
 
 	changes      uint64
 	reshuffles   uint64
@@ -176,6 +177,9 @@ func (w *World) Adopt(a *App, like Ask, n *Node) *Container {
 func (w *World) place(a *App, ask *Ask, n *Node) *Container {
 	c := w.blank()
 	w.fill(c, a, ask, n)
+	if a.Containers == nil {
+		a.Containers = w.lists.Get()
+	}
 	if len(a.Containers) == cap(a.Containers) {
 		a.Containers = slices.Grow(a.Containers, Ahead(ask.Count+1))
 	}
