@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/yarndoc/yarndoc/internal/fleet"
+	"github.com/yarndoc/yarndoc/internal/progress"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+func init() { register(fleetCommand) }
+
+func fleetCommand() *cli.Command {
+	const when = "`TIME`: 2024-03-01, 2024-03-01T06:30+08:00, or an age such as 7d"
+	return &cli.Command{
+		Name:      "fleet",
+		Usage:     "what fails, wastes and slows down among many jobs",
+		ArgsUsage: "PATH...",
+		Description: "Reads every Spark event log, MapReduce history and AM log under the paths, and any summaries that it " +
+			"wrote before. A log that cannot be read is listed and passed over. Exits with 1 if there is a warning or an error.",
+		UsageText: `
+yarndoc fleet /var/log/spark/apps /mr-history/done
+yarndoc fleet logs --summaries jobs.jsonl --since 7d --format html -o week.html
+yarndoc fleet jobs.jsonl --tag data-skew --queue etl --format csv`,
+		Flags: slices.Concat([]cli.Flag{
+			repeatable("tag", "keep the jobs with this `TAG`, such as failed, spill, slower or spark; all must match"),
+			repeatable("user", "keep the jobs of this `USER`"),
+			repeatable("queue", "keep the jobs in this `QUEUE` or under it"),
+			&cli.StringFlag{Name: "since", Usage: "keep the jobs that started from this " + when},
+			&cli.StringFlag{Name: "until", Usage: "keep the jobs that started before this `TIME`"},
+			&cli.IntFlag{Name: "top", Value: 5, Usage: "show `N` rows of each ranking, or all for 0 (default: 5)"},
+			&cli.StringFlag{Name: "summaries", Usage: "keep a line for each job in `FILE`, and read only the logs that it lacks"},
+			&cli.BoolFlag{Name: "map", Usage: "be Hadoop Streaming's mapper: paths in, summaries out"},
+			&cli.BoolFlag{Name: "reduce", Usage: "be Hadoop Streaming's reducer: merge the mappers' summaries"},
+			formatFlag("csv", "html"), outputFlag(),
+		}, jobFlags()),
+		Action: surveyFleet,
+	}
+}
+
+func surveyFleet(c *cli.Context) error {
+	read, err := jobOptions(c)
+	if err != nil {
+		return err
+	}
+	o := fleet.Options{Job: read, Release: versionText(), Store: c.String("summaries")}
+	if c.Bool("map") || c.Bool("reduce") {
+		return streamFleet(c, o)
+	}
+	filter, err := fleetFilter(c)
+	switch {
+	case err != nil:
+		return usagef(c, "%v", err)
+	case c.Int("top") < 0:
+		return usagef(c, "--top cannot be %d", c.Int("top"))
+	case c.NArg() == 0 && o.Store == "":
+		return usagef(c, "fleet needs a folder of logs, or a file of summaries")
+	}
+	bar := progress.New(c.App.ErrWriter, "reading logs")
+	o.Job.Progress = func(done, total int64) { bar.Set(int(done>>10), int(total>>10)) }
+	found, err := fleet.Collect(c.Context, c.Args().Slice(), o)
+	if bar.Close(); err != nil {
+		return err
+	}
+	if o.Store != "" {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "%s read, %d unchanged\n", words.Count(found.Read, "log"), found.Unchanged)
+	}
+	r, wrong, err := fleet.Report(found.Records, filter, c.Int("top"), read.Thresholds)
+	if err != nil {
+		return err
+	}
+	return emit(c, r, wrong)
+}
+
+func streamFleet(c *cli.Context, o fleet.Options) error {
+	if c.Bool("map") && c.Bool("reduce") || c.NArg() > 0 {
+		return usagef(c, "give one of --map and --reduce, and no path: they read standard input")
+	}
+	for _, name := range []string{"tag", "user", "queue", "since", "until", "top", "summaries", "format"} {
+		if c.IsSet(name) {
+			return usagef(c, "--%s is for the report, which `yarndoc fleet` makes afterwards from the reducers' output", name)
+		}
+	}
+	return output(c, func(w io.Writer) error {
+		if c.Bool("reduce") {
+			return fleet.Reduce(c.App.Reader, w)
+		}
+		return fleet.Map(c.Context, c.App.Reader, w, c.App.ErrWriter, o)
+	})
+}
+
+func fleetFilter(c *cli.Context) (f fleet.Filter, err error) {
+	f = fleet.Filter{Tags: c.StringSlice("tag"), Users: c.StringSlice("user"), Queues: c.StringSlice("queue")}
+	if c.IsSet("since") {
+		f.Since, err = fleet.ParseTime(c.String("since"), time.Now())
+	}
+	if err == nil && c.IsSet("until") {
+		f.Until, err = fleet.ParseTime(c.String("until"), time.Now())
+	}
+	if err != nil {
+		return f, err
+	}
+	return f, f.Check()
+}

@@ -1,0 +1,113 @@
+package fleet
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/htmlpage"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+)
+
+// What a page has room for.
+const (
+	maxBars     = 12
+	maxRows     = 2000
+	maxTimeline = 100_000
+)
+
+func (f *figures) page(found []finding.Finding) *htmlpage.Page {
+	p := &htmlpage.Page{Title: "yarndoc fleet"}
+	p.Add(htmlpage.Text(f.headline()))
+	if len(f.Jobs) == 0 {
+		p.Add(htmlpage.Findings(found))
+		return p
+	}
+	share := func(u usage) string {
+		if u.Jobs == 0 {
+			return "not measured"
+		}
+		return measure.Percent(u.Share)
+	}
+	p.Add(htmlpage.Tiles{
+		{Label: "jobs", Value: strconv.Itoa(len(f.Jobs))}, {Label: "success", Value: percent(f.Total.SuccessRate)},
+		{Label: "GB-hours held", Value: gbHours(f.Total.HeldMBSeconds)}, {Label: "GB-hours wasted", Value: gbHours(f.Total.WastedMBSeconds)},
+		{Label: "memory used", Value: share(f.Total.Memory)}, {Label: "cores busy", Value: share(f.Total.Cores)},
+	})
+	p.Add(wasteBars("user", f.Users), wasteBars("queue", f.Queues), countBars("Jobs by tag", f.Tags), f.durations())
+	if len(f.Failures) > 0 {
+		p.Add(countBars("Failures by cause", f.Failures))
+	}
+	if len(f.Recurring) > 0 {
+		p.Add(wasteBars("recurring job", f.Recurring))
+	}
+	p.Add(f.timeline())
+	if len(found) > 0 {
+		p.Add(htmlpage.Heading("Findings"), htmlpage.Findings(found))
+	}
+	for _, t := range []table{
+		f.engineTable(), wasteTable("user", f.Users), wasteTable("queue", f.Queues), wasteTable("recurring job", f.Recurring), f.hostTable(), f.jobTable(0),
+	} {
+		if len(t.rows) > maxRows {
+			t.title += fmt.Sprintf(" (%d of %d)", maxRows, len(t.rows))
+		}
+		if len(t.rows) > 0 {
+			p.Add(htmlpage.Heading(t.title), htmlpage.Table{Header: t.header, Rows: first(t.rows, maxRows)})
+		}
+	}
+	return p
+}
+
+func wasteBars(by string, groups []group) htmlpage.Bars {
+	bars := htmlpage.Bars{Title: "GB-hours held, by " + by, Half: true, Stacked: true}
+	var wasted, rest htmlpage.Values
+	for _, g := range first(groups, maxBars) {
+		if g.HeldMBSeconds != nil {
+			bars.Categories = append(bars.Categories, named(g.Name))
+			wasted = append(wasted, orZero(g.WastedMBSeconds)/mbSecondsPerGBHour)
+			rest = append(rest, (*g.HeldMBSeconds-orZero(g.WastedMBSeconds))/mbSecondsPerGBHour)
+		}
+	}
+	bars.Series = []htmlpage.Series{{Name: "used or not measured", Values: rest}, {Name: "wasted", Values: wasted}}
+	return bars
+}
+
+func countBars(title string, counts []count) htmlpage.Bars {
+	bars := htmlpage.Bars{Title: title, Half: true, Series: []htmlpage.Series{{Name: "jobs"}}}
+	for _, c := range first(counts, maxBars) {
+		bars.Categories, bars.Series[0].Values = append(bars.Categories, c.Name), append(bars.Series[0].Values, float64(c.Jobs))
+	}
+	return bars
+}
+
+func (f *figures) durations() htmlpage.Bars {
+	bounds := []float64{60, 300, 900, 3600, 4 * 3600, math.Inf(1)}
+	counts := make([]count, len(bounds))
+	for i, name := range []string{"under 1 min", "1 to 5 min", "5 to 15 min", "15 min to 1 h", "1 to 4 h", "over 4 h"} {
+		counts[i].Name = name
+	}
+	for _, r := range f.Jobs {
+		if !r.Start.IsZero() {
+			counts[slices.IndexFunc(bounds, func(bound float64) bool { return r.seconds() < bound })].Jobs++
+		}
+	}
+	return countBars("Jobs by duration", counts)
+}
+
+func (f *figures) timeline() htmlpage.Timeline {
+	t := htmlpage.Timeline{Title: "Jobs, from " + f.From.Format(time.DateTime) + " UTC", Kinds: []string{"ran", "had a fault", "failed or killed"}}
+	for _, r := range f.Jobs[max(len(f.Jobs)-maxTimeline, 0):] {
+		if r.Start.IsZero() {
+			continue
+		}
+		span := htmlpage.Segment{From: r.Start.Sub(f.From).Seconds(), To: r.End.Sub(f.From).Seconds(), Kind: min(len(r.Faults), 1)}
+		if r.failed() || r.State == killed {
+			span.Kind = 2
+		}
+		t.Rows = append(t.Rows, htmlpage.Row{Name: r.label(), Detail: fmt.Sprintln(r.Name, r.User, r.Queue, r.Tags), Segments: []htmlpage.Segment{span}})
+	}
+	return t
+}
