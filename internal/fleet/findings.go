@@ -38,6 +38,7 @@ func (f *figures) findings(top int, t measure.Thresholds) (found []finding.Findi
 	for _, c := range tally(f.Jobs, (*run).faults) {
 		found = append(found, f.fault(c))
 	}
+	// By name, errors come before warnings.
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	if n := len(f.Unreadable); n > 0 {
 		gap := rules.IncompleteEvidence.New(finding.Origin{}, "%s could not be read", words.Count(n, "log"))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/diagnose"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
 	"github.com/yarndoc/yarndoc/internal/memkill"
@@ -31,6 +32,7 @@ type Job struct {
 
 	// History is a MapReduce job's tasks and attempts, if they were read.
 	History *jhist.Job
+	Tasks   *diagnose.Job
 	// Story is what befell them, and StoryFile the file that shows it, if any.
 	Story     *story.Story
 	StoryFile string
@@ -53,6 +55,7 @@ var checks = []func(*Job) []finding.Finding{
 
 // costedChecks find faults, which are then graded and ranked by their cost.
 var costedChecks = []func(*Job) []measure.Finding{
+	checkTasks,
 	checkSpark,
 	checkCache,
 }

@@ -2,14 +2,22 @@ package job
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/amlog"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/diagnose"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
 // MapReduce is the part of a Summary that only such jobs have.
@@ -27,15 +35,49 @@ func readHistory(in *input) ([]*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := fromHistory(h, in.name)
+	conf, gap := confBeside(in.file, h.ID)
+	j := fromHistory(h, conf, in.name)
+	j.Gaps = gap
 	if j.StoryFile = in.file; h.Damage != "" {
 		j.Gaps = append(j.Gaps, fmt.Sprintf("%s was read only in part: %s", in.name, h.Damage))
 	}
 	return []*Job{j}, nil
 }
 
-func fromHistory(h *jhist.Job, source string) *Job {
-	j := &Job{Summary: Summary{Sources: []string{source}}, History: h, Story: story.FromHistory(h), Kills: killsIn(h)}
+// confBeside reads the job's configuration, if it lies beside a history on disk.
+func confBeside(history, id string) (conf diagnose.Conf, gaps []string) {
+	name, ok := jhist.ConfName(id + ".jhist")
+	path := filepath.Join(filepath.Dir(history), name)
+	if _, err := os.Stat(path); history == "" || !ok || err != nil {
+		return nil, nil
+	}
+	conf, err := diagnose.ReadConf(path)
+	if err != nil {
+		return nil, []string{"the job's configuration was not read: " + err.Error()}
+	}
+	return conf, nil
+}
+
+// fromServer adds the configuration and the counters. Where JobHistory does not
+// give them, the figures that need them are not measured.
+func fromServer(ctx context.Context, server yarnclient.JobReader, h *jhist.Job) *Job {
+	conf := diagnose.Conf{}
+	properties, _ := server.Conf(ctx)
+	for _, p := range properties {
+		conf.Set(hadoopconf.Definition{Key: p.Key, Value: p.Value})
+	}
+	counters, _ := server.Counters(ctx)
+	for _, c := range counters {
+		name := &jhist.CounterName{Group: c.Group, Name: c.Name}
+		h.Counters = append(h.Counters, jhist.Counter{CounterName: name, Value: c.Total})
+		h.MapCounters = append(h.MapCounters, jhist.Counter{CounterName: name, Value: c.Map})
+		h.ReduceCounters = append(h.ReduceCounters, jhist.Counter{CounterName: name, Value: c.Reduce})
+	}
+	return fromHistory(h, conf, "JobHistory")
+}
+
+func fromHistory(h *jhist.Job, conf diagnose.Conf, source string) *Job {
+	j := &Job{Summary: Summary{Sources: []string{source}}, History: h, Tasks: diagnose.New(h, conf), Story: story.FromHistory(h), Kills: killsIn(h)}
 	j.summarise()
 	return j
 }
@@ -66,6 +108,36 @@ func (j *Job) summarise() {
 	if len(s.Loops) > 0 {
 		j.MapReduce.StallSeconds = s.Worst().Stall.Seconds()
 	}
+	if j.State == jhist.Failed || j.State == "ERROR" {
+		j.Cause = j.failures().Cause(s.Diagnostics).Name
+	}
+	if j.Tasks == nil {
+		return
+	}
+	j.Time = j.Tasks.Time()
+	if j.Resources, j.NotMeasured = j.Tasks.Resources(); !s.LocalTime {
+		j.Start, j.End = j.Tasks.Start, j.Tasks.End
+	}
+}
+
+func (j *Job) failures() (all diagnose.Failures) {
+	if j.Tasks != nil {
+		all = j.Tasks.Failures()
+	}
+	if len(all) == 0 {
+		for _, f := range j.Story.Failures {
+			all = append(all, f.Text)
+		}
+	}
+	return all
+}
+
+func checkTasks(j *Job) []measure.Finding {
+	if j.Tasks == nil {
+		return nil
+	}
+	j.SlowHosts = j.Tasks.SlowHosts(j.Thresholds)
+	return j.Tasks.Findings(j.Thresholds, len(j.Story.Loops) > 0)
 }
 
 // mergeMapReduce takes the story from the source that saw the most of it. Where
@@ -87,7 +159,7 @@ func (j *Job) mergeMapReduce(other *Job) {
 	if rest.FailureCount > s.FailureCount {
 		s.FailureCount, s.Failures = rest.FailureCount, rest.Failures
 	}
-	j.History = cmp.Or(j.History, other.History)
+	j.History, j.Tasks = cmp.Or(j.History, other.History), cmp.Or(j.Tasks, other.Tasks)
 	j.summarise()
 }
 
@@ -97,7 +169,9 @@ func checkStory(j *Job) []finding.Finding {
 	}
 	found := append(j.Story.Findings(), j.Story.Outcome()...)
 	for i := range found {
-		found[i].File = j.StoryFile
+		if found[i].File = j.StoryFile; found[i].Rule == rules.JobFailed.ID {
+			j.failures().Explain(&found[i], j.Story.Diagnostics, j.Tasks.Conf())
+		}
 	}
 	return found
 }

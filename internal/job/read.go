@@ -56,6 +56,11 @@ type Options struct {
 
 // Read reads files, folders and ids. Several sources of one job give one Job.
 func Read(ctx context.Context, args []string, o Options) ([]*Job, error) {
+	// A pattern such as job_1_1* also brings the configuration, which is read with its history.
+	isConf := func(arg string) bool { return strings.HasSuffix(arg, "_conf.xml") }
+	if rest := slices.DeleteFunc(slices.Clone(args), isConf); len(rest) > 0 {
+		args = rest
+	}
 	var jobs []*Job
 	for len(args) > 0 {
 		// Files that follow one another may be the parts of one rolling log.

@@ -34,7 +34,7 @@ func readServer(ctx context.Context, appID string, o Options) ([]*Job, error) {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	j := fromHistory(tasks.History(tasks.Job.Finished), "JobHistory")
+	j := fromServer(ctx, history, tasks.History(tasks.Job.Finished))
 	if tasks.Gap != "" {
 		j.Gaps = append(j.Gaps, tasks.Gap)
 	}

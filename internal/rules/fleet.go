@@ -2,6 +2,17 @@ package rules
 
 import "github.com/yarndoc/yarndoc/finding"
 
+// LargeCacheFile is Dr. Elephant's check of the distributed cache.
+var LargeCacheFile = add(Rule{
+	ID: "large-cache-file", Severity: finding.Info,
+	Summary: "a MapReduce job ships a very large file to every node",
+	Explanation: `A NodeManager fetches the whole distributed cache before it starts a job's first task. A large
+		file delays those tasks, and pushes other jobs' files out of the node's cache. No history records
+		the delay, so this is advice until you set a limit of your own.`,
+	Bad:  "mapreduce.job.cache.files.filesizes=4200000000",
+	Good: "mapreduce.job.cache.files.filesizes=42000000",
+})
+
 // What only many jobs together show.
 var (
 	JobGotSlower = add(Rule{

@@ -1,0 +1,173 @@
+package fleet
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/yarndoc/yarndoc/internal/htmlpage/browsertest"
+	"github.com/yarndoc/yarndoc/internal/job"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/testenv"
+)
+
+// frozen must never change: users keep such files.
+const frozen = "testdata/made-up-v1.jsonl"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func collect(t *testing.T, o Options, paths ...string) Collection {
+	t.Helper()
+	c, err := Collect(t.Context(), paths, o)
+	must(t, err)
+	return c
+}
+
+func render(t *testing.T, records []Record, format string) string {
+	t.Helper()
+	r, _, err := Report(records, Filter{}, 5, measure.Thresholds{})
+	must(t, err)
+	var out strings.Builder
+	must(t, report.Write(&out, format, r, report.Options{}))
+	return out.String()
+}
+
+func TestVersionOneLosesNothing(t *testing.T) {
+	data, err := os.ReadFile(frozen)
+	must(t, err)
+	var out bytes.Buffer
+	must(t, Write(&out, collect(t, Options{}, frozen).Records))
+	values := func(lines string) (all []any) {
+		must(t, json.Unmarshal([]byte("["+strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",")+"]"), &all))
+		return all
+	}
+	if got, want := fmt.Sprint(values(out.String())), fmt.Sprint(values(string(data))); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTheReportsArithmetic(t *testing.T) {
+	text := strings.Join(strings.Fields(render(t, collect(t, Options{}, frozen).Records, "text")), " ")
+	for _, want := range []string{
+		"80%: 4 succeeded, 1 failed, 0 killed; 1 with no end", "20% of 40 GB-hours was used (measured in 4 jobs)",
+		"82% of 5000 core-seconds", "spark 5 100% 40 80% 80%",
+		// Ann wastes 4 × (10 - 1.5 × 2). Half of Bob's cores were idle.
+		"ann 4 100% 40 28 data-skew", "bob 2 0% 10 5 -", "etl 4 100% 40 28", "load # (ann) 4",
+		"out-of-memory 1 job", "node7 slowed 3 jobs", "load # took 30 min, against a usual 10 min", "new faults data-skew", "/made-up/7: it is empty",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in %s", want, text)
+		}
+	}
+}
+
+func TestFilters(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2024, 3, n, 0, 0, 0, 0, time.UTC) }
+	for want, filter := range map[string]Filter{
+		"5": {Tags: []string{"Failed"}}, "4": {Tags: []string{"slower", "spark"}, Since: day(4)}, "56": {Users: []string{"bob", "eve"}},
+		"12345": {Queues: []string{"root.etl"}}, "23": {Since: day(2), Until: day(4)}, "": {Tags: []string{"spill"}},
+	} {
+		must(t, filter.Check())
+		got := ""
+		for _, r := range figure(collect(t, Options{}, frozen).Records, filter, measure.Thresholds{}).Jobs {
+			got += r.ID[len(r.ID)-1:]
+		}
+		if got != want {
+			t.Errorf("%+v selects %q, want %q", filter, got, want)
+		}
+	}
+	if err := (Filter{Tags: []string{"spil"}}).Check(); err == nil {
+		t.Error("a misspelt tag passes")
+	}
+}
+
+// logs has two recorded jobs, each in two files, and a damaged log.
+func logs(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"healthy", "reduces-10"} {
+		must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join(testenv.Root(t), "fixtures/mapreduce/runs/2.7.2-fair", name))))
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "bad.jhist.gz"), []byte("\x1f\x8bnot gzip at all"), 0o600))
+	return dir
+}
+
+func TestARerunReadsOnlyWhatChanged(t *testing.T) {
+	dir := logs(t)
+	o := Options{Store: filepath.Join(dir, "jobs.jsonl")}
+	want := render(t, collect(t, o, dir).Records, "json")
+	check := func(read, unchanged int) {
+		t.Helper()
+		if c := collect(t, o, dir); c.Read != read || c.Unchanged != unchanged || render(t, c.Records, "json") != want {
+			t.Errorf("%d read and %d unchanged, want %d and %d and the same report", c.Read, c.Unchanged, read, unchanged)
+		}
+	}
+	check(1, 4)
+	must(t, os.Chtimes(filepath.Join(dir, "healthy", "job.jhist.gz"), time.Time{}, time.Now().Add(time.Hour)))
+	check(2, 3)
+	o.Release = "newer"
+	check(5, 0)
+	must(t, os.RemoveAll(filepath.Join(dir, "healthy")))
+	check(1, 2)
+
+	const later = `{"summary":2,"job":[]}`
+	must(t, os.WriteFile(o.Store, []byte(later), 0o600))
+	_, err := Collect(t.Context(), []string{dir}, o)
+	if kept, _ := os.ReadFile(o.Store); !strings.Contains(fmt.Sprint(err), "version 2") || string(kept) != later {
+		t.Errorf("%v, and the file has %s", err, kept)
+	}
+}
+
+func TestMapSortReduceIsALocalRun(t *testing.T) {
+	dir := logs(t)
+	paths, _ := filepath.Glob(filepath.Join(dir, "*", "*.gz"))
+	paths = append(paths, filepath.Join(dir, "bad.jhist.gz"), filepath.Join(dir, "healthy"))
+	var mapped, reduced bytes.Buffer
+	must(t, Map(t.Context(), strings.NewReader("0\t"+strings.Join(paths, "\r\n")), &mapped, io.Discard, Options{}))
+	must(t, Reduce(strings.NewReader(strings.Join(slices.Sorted(strings.Lines(mapped.String())), "")), &reduced))
+	if n := strings.Count(reduced.String(), "\n"); n != 3 {
+		t.Errorf("%d lines for two jobs and a damaged log", n)
+	}
+	streamed := collect(t, Options{Job: job.Options{Stdin: &reduced}}, "-").Records
+	if got, want := render(t, streamed, "json"), render(t, collect(t, Options{}, dir).Records, "json"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestNamesStayTextInThePage(t *testing.T) {
+	records := collect(t, Options{}, frozen).Records
+	records[0].Job.User, records[0].Job.Name = browsertest.Markup, browsertest.Markup
+	r, _, err := Report(records, Filter{}, 5, measure.Thresholds{})
+	must(t, err)
+	p := browsertest.Open(t, r.Own["html"])
+	if p.Screenshot("fleet"); !strings.Contains(p.Text(), browsertest.Markup) {
+		t.Error(p.Text())
+	}
+}
+
+func FuzzSummaries(f *testing.F) {
+	data, _ := os.ReadFile(frozen)
+	f.Add(data)
+	f.Add([]byte("k\t{\"summary\":1,\"job\":{}}\t\n{\"summary\":1}\n{"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r, _, err := Report(readSummaries(bytes.NewReader(data), "fuzz"), Filter{}, 5, measure.Thresholds{})
+		for _, format := range []string{"text", "csv", "html"} {
+			if err == nil {
+				must(t, report.Write(io.Discard, format, r, report.Options{}))
+			}
+		}
+	})
+}
