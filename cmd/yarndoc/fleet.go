@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/fleet"
-	"github.com/yarndoc/yarndoc/internal/progress"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -24,7 +23,7 @@ func fleetCommand() *cli.Command {
 		Description: "Reads every Spark event log, MapReduce history and AM log under the paths, and any summaries that it " +
 			"wrote before. A log that cannot be read is listed and passed over. Exits with 1 if there is a warning or an error.",
 		UsageText: `
-yarndoc fleet /var/log/spark/apps /mr-history/done
+yarndoc fleet /var/log/spark/apps webhdfs://namenode:9870/mr-history/done
 yarndoc fleet logs --summaries jobs.jsonl --since 7d --format html -o week.html
 yarndoc fleet jobs.jsonl --tag data-skew --queue etl --format csv`,
 		Flags: slices.Concat([]cli.Flag{
@@ -38,7 +37,7 @@ yarndoc fleet jobs.jsonl --tag data-skew --queue etl --format csv`,
 			&cli.BoolFlag{Name: "map", Usage: "be Hadoop Streaming's mapper: paths in, summaries out"},
 			&cli.BoolFlag{Name: "reduce", Usage: "be Hadoop Streaming's reducer: merge the mappers' summaries"},
 			formatFlag("csv", "html"), outputFlag(),
-		}, jobFlags()),
+		}, jobFlags(), logFlags("user", "rm", "history", "spark-history")),
 		Action: surveyFleet,
 	}
 }
@@ -48,7 +47,7 @@ func surveyFleet(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o := fleet.Options{Job: read, Release: versionText(), Store: c.String("summaries")}
+	o := fleet.Options{Job: withServers(c, read, ""), Release: versionText(), Store: c.String("summaries")}
 	if c.Bool("map") || c.Bool("reduce") {
 		return streamFleet(c, o)
 	}
@@ -61,10 +60,10 @@ func surveyFleet(c *cli.Context) error {
 	case c.NArg() == 0 && o.Store == "":
 		return usagef(c, "fleet needs a folder of logs, or a file of summaries")
 	}
-	bar := progress.New(c.App.ErrWriter, "reading logs")
-	o.Job.Progress = func(done, total int64) { bar.Set(int(done>>10), int(total>>10)) }
+	var done func()
+	o.Job, done = withProgress(c, o.Job)
 	found, err := fleet.Collect(c.Context, c.Args().Slice(), o)
-	if bar.Close(); err != nil {
+	if done(); err != nil {
 		return err
 	}
 	if o.Store != "" {

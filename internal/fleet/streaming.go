@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yarndoc/yarndoc/internal/job"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/report"
 )
@@ -72,7 +73,7 @@ var scheme = regexp.MustCompile(`^([a-z][a-z0-9]+):/`)
 // fetch copies what is on one of Hadoop's file systems with Hadoop's own client,
 // which has the task's tokens.
 func (o Options) fetch(ctx context.Context, where string) ([]Record, error) {
-	if m := scheme.FindStringSubmatch(where); m == nil || strings.HasSuffix(m[1], "webhdfs") {
+	if m := scheme.FindStringSubmatch(where); m == nil || m[1] != "hdfs" && job.InHDFS(where) {
 		if where == "-" {
 			return nil, errors.New("a mapper's standard input is its list of paths")
 		}
