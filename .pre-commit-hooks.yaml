@@ -5,4 +5,4 @@
   entry: yarndoc lint
   # A change to one file can break another, so the whole tree is linted.
   pass_filenames: false
-  files: '\.(xml|properties)$|(^|/)\.yarndoc\.ya?ml$'
+  files: '\.(xml|properties)$|(^|/)(\.yarndoc\.ya?ml|spark-defaults\.conf)$'

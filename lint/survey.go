@@ -60,7 +60,10 @@ func (s *setup) survey(ctx context.Context) (*survey, error) {
 }
 
 func (v *survey) load() error {
-	search := sync.OnceValue(discover.Search{Paths: v.Paths, Contents: v.Contents, Skip: v.skips}.Folders)
+	var spark []string
+	search := sync.OnceValue(discover.Search{
+		Paths: v.Paths, Contents: v.Contents, Skip: v.skips, Spark: func(path string) { spark = append(spark, path) },
+	}.Folders)
 	go search()
 	defer search()
 	projects, apps := map[string]*oozie.Project{}, map[string]bool{}
@@ -90,6 +93,7 @@ func (v *survey) load() error {
 			}
 		}
 	}
+	v.loadSpark(spark)
 	others, err := v.bystanders(search(), v.targets)
 	v.targets = append(v.targets, others...)
 	for _, t := range v.targets {

@@ -54,6 +54,8 @@ type Action struct {
 	Waits bool
 	// Child is that application; nil if Submits is Never.
 	Child *Child
+	// Spark has the properties that a Spark action's elements and options set.
+	Spark map[string]Value[string]
 }
 
 // ID returns the name after the sub-workflow path, such as "import/orders". It is unique in a plan.

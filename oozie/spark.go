@@ -111,6 +111,12 @@ func (o sparkOptions) container(role string, usualMB int64) Container {
 
 func (p *planner) spark(a *Action, from *job.Action) {
 	o := readSparkOptions(from)
+	a.Spark = map[string]text{}
+	for _, source := range o.conf {
+		for key, s := range source.Properties {
+			a.Spark[key] = textOf(s)
+		}
+	}
 	master, mode := o.get("", "spark.master"), o.get("client", "spark.submit.deployMode")
 	switch a.Why = "Spark runs on YARN"; {
 	case master.Value == "yarn-cluster" || master.Value == "yarn-client":

@@ -72,6 +72,9 @@ func NewThresholds(set map[string]map[string]project.Threshold) (Thresholds, err
 	return Thresholds{set}, nil
 }
 
+// Unchecked takes a project's as they are, for a program that declares only some of them.
+func Unchecked(set map[string]map[string]project.Threshold) Thresholds { return Thresholds{set} }
+
 // Load reads the thresholds of a .yarndoc.yaml. No path gives the defaults.
 func Load(path string) (Thresholds, error) {
 	if path == "" {

@@ -9,8 +9,10 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
@@ -28,6 +30,9 @@ type Target struct {
 	Runs int
 	// Foreign, if set, picks the files of Project that are for other clusters.
 	Foreign func(path string) bool
+	// SparkDefaults are the spark-defaults.conf files that lie nearest to this cluster.
+	SparkDefaults []*source.Properties
+	Thresholds    measure.Thresholds
 }
 
 // Pass is what a rule works with.

@@ -50,6 +50,8 @@ type Search struct {
 	Contents map[string][]byte
 	// Skip picks files and folders to leave out.
 	Skip func(path string) bool
+	// Spark, if set, is told of each spark-defaults.conf.
+	Spark func(path string)
 }
 
 // Folders lists the folders that hold configuration, in the order of the walk.
@@ -87,10 +89,25 @@ func (w *walker) add(path string, kind cluster.FileKind, whole bool) {
 	f.Whole, f.Files = f.Whole || whole, append(f.Files, cluster.File{Path: path, Kind: kind})
 }
 
+// spark reports whether a file is Spark's, and passes it on once.
+func (w *walker) spark(path string) bool {
+	if filepath.Base(path) != "spark-defaults.conf" {
+		return false
+	}
+	if abs := tree.Abs(path); w.Spark != nil && !w.seen[abs] && !w.Skip(path) {
+		w.seen[abs] = true
+		w.Spark(path)
+	}
+	return true
+}
+
 var daemonKey = regexp.MustCompile(`\byarn\.(scheduler|resourcemanager|nodemanager)\.`)
 
 // named takes a file that the user named on less evidence than one in a folder.
 func (w *walker) named(path string) {
+	if w.spark(path) {
+		return
+	}
 	data, standsIn := w.Contents[path]
 	if kind, ok := cluster.KindOf(path); ok {
 		// An editor's file is judged beside those that it is saved with.
@@ -122,6 +139,9 @@ func (w *walker) walk(root, dir string) {
 			}
 		case strings.HasPrefix(e.Name(), "."), e.Name() == "workflow.xml", e.Name() == "coordinator.xml":
 		case e.Type().IsRegular() || strings.HasSuffix(e.Name(), "-site.xml") || strings.HasSuffix(e.Name(), "-scheduler.xml") || tree.Holds(root, path):
+			if w.spark(path) {
+				continue
+			}
 			if kind, ok := cluster.KindOf(path); ok {
 				w.add(path, kind, true)
 			}

@@ -1,0 +1,37 @@
+package lint
+
+import (
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/source"
+)
+
+// loadSpark gives each spark-defaults.conf to the clusters nearest to it.
+func (v *survey) loadSpark(paths []string) {
+	thresholds := measure.Unchecked(v.project.Thresholds)
+	for _, t := range v.targets {
+		t.Thresholds = thresholds
+	}
+	for _, path := range paths {
+		v.checked[path] = true
+		data, standsIn := v.Contents[path]
+		var err error
+		if !standsIn {
+			data, err = source.Read(path)
+		}
+		var file *source.Properties
+		if err == nil {
+			file, err = source.ParseProperties(path, data)
+		}
+		if err != nil {
+			v.report.Add(source.Problem(path, data, err))
+			continue
+		}
+		near := v.targets
+		if len(near) > 1 {
+			near = nearest(path, near, func(t *target) string { return t.dir })
+		}
+		for _, t := range near {
+			t.SparkDefaults = append(t.SparkDefaults, file)
+		}
+	}
+}

@@ -1,0 +1,26 @@
+package lint_test
+
+import "testing"
+
+func TestSparkSettingsOfActionsAndDefaults(t *testing.T) {
+	const action = `<spark xmlns="uri:oozie:spark-action:0.2"><job-tracker>rm</job-tracker><name-node>nn</name-node>` +
+		`<master>yarn</master><name>a</name><jar>a.jar</jar><spark-opts>`
+	const defaults = "yarn.scheduler.maximum-allocation-mb=8192\n# file: spark-defaults.conf\n"
+	for _, c := range []struct {
+		example, rule string
+		want          int
+	}{
+		{action + "--executor-memory 1.5g</spark-opts></spark>", "invalid-spark-setting", 1},
+		{action + "--executor-memory ${size}</spark-opts></spark>", "invalid-spark-setting", 0},
+		{action + "--executor-memory 100g</spark-opts></spark>", "request-above-maximum-allocation", 1},
+		{defaults + "spark.executor.memory   8g", "request-above-maximum-allocation", 1},
+		{defaults + "spark.executor.memory {{ size }}", "invalid-spark-setting", 0},
+		{defaults + "spark.executor.memory 4g\nspark.executor.extraJavaOptions -XX:MaxDirectMemorySize=4g", "off-heap-exceeds-container", 1},
+	} {
+		t.Run(c.rule, func(t *testing.T) {
+			if r := lintExample(t, c.example); len(ofRule(r, c.rule)) != c.want {
+				t.Errorf("%s: want %d, got\n%s", c.example, c.want, show(r))
+			}
+		})
+	}
+}
