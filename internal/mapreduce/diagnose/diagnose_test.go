@@ -141,6 +141,10 @@ func TestLostAttempts(t *testing.T) {
 			a.Start, a.Finish = task.Attempts[0].Start, task.Attempts[0].Finish
 			task.Attempts = append(task.Attempts, &a)
 		}
+		// A retry follows a failure, but a copy runs beside the original.
+		if path := New(h, nil).maps.longest; path != map[string]float64{"task-failures": 100, "wasted-speculation": 50}[rule] {
+			t.Errorf("%s: the longest map took %v s", rule, path)
+		}
 		if found := graded(New(h, nil)); len(found) != 1 || found[0].Rule != rule || found[0].Cost.CoreSeconds != 12*50 {
 			t.Errorf("%s: %v", rule, found)
 		}

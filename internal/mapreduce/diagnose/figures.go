@@ -23,14 +23,10 @@ func (j *Job) Time() (t measure.Time) {
 		}
 	}
 	for _, p := range j.phases() {
-		longest := 0.0
 		for _, a := range p.attempts {
-			// Until the job succeeds, a task that failed or still runs is on the path too.
-			if first, last = earlier(first, a.Start), later(last, a.to); a.State == jhist.Succeeded || j.history.State != jhist.Succeeded {
-				longest = max(longest, a.work())
-			}
+			first, last = earlier(first, a.Start), later(last, a.to)
 		}
-		path += longest
+		path += p.longest
 	}
 	if j.history.State != jhist.Succeeded && len(j.history.Tasks) > 0 {
 		last = j.End

@@ -33,6 +33,8 @@ type phase struct {
 	// sizeMB is 0 if it is not known.
 	sizeMB, cores float64
 	end           time.Time
+	// longest is the most work of one task, whose failed attempts come one after another.
+	longest float64
 }
 
 type attempt struct {
@@ -74,6 +76,7 @@ func (j *Job) Conf() Conf {
 
 func (j *Job) newPhase(p *phase, ready time.Time) *phase {
 	for _, t := range j.history.Tasks {
+		var failed, last float64
 		for _, a := range t.Attempts {
 			if t.Kind != p.kind || a.Start.IsZero() {
 				continue
@@ -83,7 +86,13 @@ func (j *Job) newPhase(p *phase, ready time.Time) *phase {
 			if p.attempts = append(p.attempts, one); a == t.Successful() {
 				p.tasks, p.end = append(p.tasks, one), later(p.end, to)
 			}
+			if a.State == jhist.Failed {
+				failed += one.work()
+			} else if a.State == jhist.Succeeded || j.history.State != jhist.Succeeded {
+				last = max(last, one.work())
+			}
 		}
+		p.longest = max(p.longest, failed+last)
 	}
 	// The job's counters give the containers' size even with no configuration.
 	counter := func(name string) float64 {
