@@ -24,7 +24,7 @@ func fleetCommand() *cli.Command {
 			"wrote before. A log that cannot be read is listed and passed over. Exits with 1 if there is a warning or an error.",
 		UsageText: `
 yarndoc fleet /var/log/spark/apps webhdfs://namenode:9870/mr-history/done
-yarndoc fleet logs --summaries jobs.jsonl --since 7d --format html -o week.html
+yarndoc fleet logs --summaries jobs.jsonl --since 7d
 yarndoc fleet jobs.jsonl --tag data-skew --queue etl --format csv`,
 		Flags: slices.Concat([]cli.Flag{
 			repeatable("tag", "keep the jobs with this `TAG`, such as failed, spill, slower or spark; all must match"),
