@@ -10,6 +10,9 @@ linters:
       checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Its inputs are misspelt on purpose.
+      - {path: lint/slips_test\.go, linters: [misspell]}
 formatters:
   enable: [gofmt]
 issues:
