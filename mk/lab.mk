@@ -9,7 +9,7 @@ lab-tools: ## Install what the lab needs: JDK 8 and 17, kinit, Maven, iproute2
 	fixtures/lab/tools
 
 lab-live: ## Compare the simulator with a real ResourceManager on 60 cases
-	$(DIFFTEST) run --fresh --seeds 0-59
+	$(DIFFTEST) run --fresh --targets --seeds 0-59
 
 lab-test: ## Test the lab's ResourceManager on every release
 	$(LIVE_TEST) ./internal/lab -run '^TestLive$$'

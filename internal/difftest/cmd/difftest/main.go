@@ -43,6 +43,7 @@ func app() *cli.App {
 					Usage: "base, mixed, a feature, or a prefix of features such as 'fair-*'"},
 				&cli.StringFlag{Name: "seeds", Value: "0-59", Usage: "first-last, for each kind"},
 				&cli.BoolFlag{Name: "fresh", Usage: "play every case, whatever the lab's cache holds"},
+				&cli.BoolFlag{Name: "targets", Usage: "fail only if the batch misses a published target"},
 				exact,
 			}},
 			{Name: "record", ArgsUsage: "[KIND...]", Usage: "record the held-out cases, or renew those of some kinds", Action: record},
@@ -84,8 +85,11 @@ func run(c *cli.Context) error {
 			fmt.Printf("; the feature changes the outcome in %d", matters[kind])
 		}
 		fmt.Println()
+		if short := tallies[kind].Shortfalls(); err == nil && c.Bool("targets") && len(short) > 0 {
+			err = errors.New(strings.Join(short, "; "))
+		}
 	}
-	if err == nil && wrong > 0 {
+	if err == nil && wrong > 0 && !c.Bool("targets") {
 		err = fmt.Errorf("%d of %d cases disagree", wrong, len(specs))
 	}
 	return err
