@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -56,18 +57,18 @@ func (m *Model) capacitySettings() {
 	if _, known := s.get(calculatorKey); !known && m.countsVCores() {
 		s.set(calculatorKey, "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator", inferred("limits in vcores"))
 	}
-	if top := slices.MaxFunc(append([]int{0}, m.priorities()...), func(a, b int) int { return a - b }); top > 0 {
+	if top := m.topPriority(); top > 0 {
 		const key = "yarn.cluster.max-application-priority"
 		s.setNumber(key, max(s.number(0, key), float64(top)), 0, inferred("applications' priorities"))
 	}
 }
 
-func (m *Model) priorities() []int {
-	var all []int
+func (m *Model) topPriority() int {
+	top := 0
 	for _, a := range m.Evidence.Apps {
-		all = append(all, a.Priority)
+		top = max(top, a.Priority)
 	}
-	return all
+	return top
 }
 
 func (m *Model) usesLabels() bool {
@@ -273,7 +274,7 @@ func (m *Model) inferParallelLimits() error {
 		return len(m.pick(func(a *app) bool { return !a.uncounted && test(a) }))
 	}
 	for _, a := range held {
-		if w := waits[a.ID]; w == nil || w.Never || w.Limit == "max-running-apps" {
+		if w := waits[a.ID]; w == nil || w.Never || w.Limit == finding.MaxRunningApps {
 			continue
 		}
 		key, running := capacityPrefix+"user."+a.User, count(func(b *app) bool { return b.User == a.User })

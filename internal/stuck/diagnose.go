@@ -178,7 +178,7 @@ func (j *judge) why(a, twin *evidence.App) *cause {
 	case a.Hidden():
 		return j.undecided(a, "ACLs hide what it asks for; ask as its owner or as a YARN admin, with --user or kinit")
 	case ask == nil && (a.Detailed || a.Working()) && a.State == "RUNNING":
-		return j.unhindered(a)
+		return newCause(Progressing)
 	case ask == nil:
 		return j.undecided(a, "the ResourceManager shows no request for it")
 	case j.Lacks(evidence.PartApps):
@@ -314,9 +314,6 @@ func (j *judge) unpaired(a *evidence.App, holders []string) []finding.Finding {
 	return []finding.Finding{rules.UnpairedLaunchers.New(finding.Origin{},
 		"only launchers hold that limit; if they wait for %s and jobs like it, this is a deadlock", a.ID)}
 }
-
-// unhindered is for an application that has all that it asks for.
-func (*judge) unhindered(*evidence.App) *cause { return newCause(Progressing) }
 
 // unexplained is for a request that the model would meet at once.
 func (j *judge) unexplained(a *evidence.App) *cause {

@@ -11,14 +11,12 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/live"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-const (
-	ruleUnhealthy = "unhealthy-node"
-	shownReports  = 3
-)
+const shownReports = 3
 
 // ailment is a kind of health report.
 type ailment struct {
@@ -75,7 +73,7 @@ func (j *judge) unhealthyFinding(severity finding.Severity, effect string) findi
 	if len(sick) == 1 {
 		verb = "is"
 	}
-	f := finding.New(ruleUnhealthy, severity, finding.Origin{}, "%d of %s %s unhealthy with %s%s",
+	f := finding.New(rules.UnhealthyNode.ID, severity, finding.Origin{}, "%d of %s %s unhealthy with %s%s",
 		len(sick), words.Count(len(sick)+j.inService(), "node"), verb, ailmentOf(reports[0]).name, effect)
 	for _, report := range reports[:min(len(reports), shownReports)] {
 		f.Facts = append(f.Facts, finding.Fact{Label: words.Some(byReport[report], 1), Value: shorten(report, 300)})
@@ -142,7 +140,7 @@ func (j *judge) clusterCauses(known []*cause) []*cause {
 	var causes []*cause
 	if c := j.noNodes(nil); c != nil && !named(string(finding.NoActiveNodes)) {
 		causes = append(causes, c)
-	} else if c == nil && len(j.unhealthy()) > 0 && !named(ruleUnhealthy) {
+	} else if c == nil && len(j.unhealthy()) > 0 && !named(rules.UnhealthyNode.ID) {
 		causes = append(causes, newCause(Progressing, j.unhealthyFinding(finding.Warning, "")))
 	}
 	if j.Lacks(evidence.PartApps) {

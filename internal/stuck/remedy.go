@@ -11,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/fixes"
 	"github.com/yarndoc/yarndoc/internal/live"
 	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
 )
@@ -383,7 +384,7 @@ func (s *search) victims() (holders, ahead []*evidence.App) {
 // lasting is the best of lint's cures for the launchers that deadlocked.
 func (s *search) lasting() []finding.Fix {
 	launchers := s.model.Launchers(s.holders)
-	if s.findings[0].Rule != "launcher-deadlock" || len(launchers) == 0 {
+	if s.findings[0].Rule != rules.LauncherDeadlock.ID || len(launchers) == 0 {
 		return nil
 	}
 	untried := []finding.Fix{{Summary: "For good: give launchers their own queue; `yarndoc lint` on the workflows finds its size"}}
