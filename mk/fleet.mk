@@ -5,4 +5,4 @@ FLEET_LOGS ?= $(wildcard ../shared/corpus/mr-history ../shared/corpus/spark-even
 .PHONY: fleet-streaming
 
 fleet-streaming: build ## Run fleet under real Hadoop Streaming, and compare its report with a local run's
-	fixtures/lab/mapreduce/streaming bin/yarndoc dist/streaming $(FLEET_LOGS)
+	fixtures/lab/mapreduce/streaming bin/yarndoc out/streaming $(FLEET_LOGS)

@@ -1,7 +1,7 @@
 # Reduce-kill loops on a real cluster. See docs/mapreduce.md.
 
 MAPREDUCE_LAB = fixtures/lab/mapreduce
-MAPREDUCE_OUT ?= dist/mapreduce
+MAPREDUCE_OUT ?= out/mapreduce
 
 .PHONY: mapreduce-live mapreduce-runs bench-amlog
 

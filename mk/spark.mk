@@ -1,7 +1,7 @@
 # yarndoc job and yarndoc cache against real Spark. See docs/job-accuracy.md.
 
 SPARK_LAB = fixtures/lab/spark
-SPARK_OUT ?= dist/spark
+SPARK_OUT ?= out/spark
 SPARK_CHECK = YARNDOC_SPARK_RUNS=$(abspath $(SPARK_OUT)) $(GO) test -count=1 -v ./internal/spark/labrun
 
 .PHONY: spark-live spark-runs spark-history bench-spark

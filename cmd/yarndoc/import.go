@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -13,13 +12,9 @@ import (
 	"github.com/yarndoc/yarndoc/internal/history"
 	"github.com/yarndoc/yarndoc/internal/progress"
 	"github.com/yarndoc/yarndoc/internal/report"
-	"github.com/yarndoc/yarndoc/internal/scenario"
 )
 
-func init() {
-	register(importCommand)
-	register(schemaCommand)
-}
+func init() { register(importCommand) }
 
 func importCommand() *cli.Command {
 	return &cli.Command{
@@ -137,20 +132,4 @@ func windowOf(c *cli.Context) (w history.Window, err error) {
 		w.From = w.To.Add(-w.Length())
 	}
 	return w, nil
-}
-
-func schemaCommand() *cli.Command {
-	return &cli.Command{
-		Name:        "schema",
-		Usage:       "print the JSON Schema of scenario files, for an editor",
-		Description: "Editors that use yaml-language-server find it by a first line in the scenario:\n\n  # yaml-language-server: $schema=scenario.schema.json",
-		UsageText:   "yarndoc schema -o scenario.schema.json",
-		Flags:       []cli.Flag{outputFlag()},
-		Action: func(c *cli.Context) error {
-			return output(c, func(w io.Writer) error {
-				_, err := fmt.Fprintf(w, "%s", scenario.Schema)
-				return err
-			})
-		},
-	}
 }

@@ -1,0 +1,60 @@
+# `make dist` runs this. See docs/install.md.
+version: 2
+project_name: yarndoc
+
+before:
+  hooks:
+    - scripts/release-files out/release
+
+builds:
+  - main: ./cmd/yarndoc
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version=v{{ .Version }} -X main.commit={{ .FullCommit }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+snapshot:
+  # Sorts before the next release, in apt and dnf too.
+  version_template: "{{ incpatch .Version }}-dev{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - {goos: windows, formats: [zip]}
+    files:
+      - LICENSE
+      - README.md
+      - docs
+      - {src: out/release/THIRD_PARTY_LICENSES, dst: THIRD_PARTY_LICENSES}
+      - {src: out/release/yarndoc.1.gz, dst: man/yarndoc.1.gz}
+      - {src: out/release/completions/*, dst: completions, strip_parent: true}
+      - {src: out/release/schemas/*, dst: schemas, strip_parent: true}
+
+nfpms:
+  - formats: [deb, rpm]
+    maintainer: yarndoc maintainers
+    description: Scheduling doctor and config linter for Hadoop YARN and Oozie
+    license: Apache-2.0
+    section: admin
+    contents:
+      - {src: LICENSE, dst: /usr/share/doc/yarndoc/copyright}
+      - {src: README.md, dst: /usr/share/doc/yarndoc/README.md}
+      - {src: docs, dst: /usr/share/doc/yarndoc/docs, type: tree}
+      - {src: out/release/THIRD_PARTY_LICENSES, dst: /usr/share/doc/yarndoc/THIRD_PARTY_LICENSES}
+      - {src: out/release/schemas, dst: /usr/share/yarndoc/schemas, type: tree}
+      - {src: out/release/yarndoc.1.gz, dst: /usr/share/man/man1/yarndoc.1.gz}
+      - {src: out/release/completions/yarndoc.bash, dst: /usr/share/bash-completion/completions/yarndoc}
+      - {src: out/release/completions/yarndoc.fish, dst: /usr/share/fish/vendor_completions.d/yarndoc.fish}
+      - {src: out/release/completions/yarndoc.zsh, dst: /usr/share/zsh/vendor-completions/_yarndoc, packager: deb}
+      - {src: out/release/completions/yarndoc.zsh, dst: /usr/share/zsh/site-functions/_yarndoc, packager: rpm}
+
+checksum:
+  name_template: checksums.txt
+
+changelog:
+  disable: true
+
+release:
+  disable: true
