@@ -10,9 +10,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -66,7 +66,7 @@ func Collect(ctx context.Context, paths []string, o Options) (Collection, error)
 		}
 		for _, source := range sources {
 			switch log := o.log(source); {
-			case seen[log] || s.is(source.Name):
+			case seen[log] || s.is(source.Name) || isCompanion(source):
 			case s.has(log):
 				seen[log], c.Unchanged = true, c.Unchanged+1
 			default:
@@ -74,12 +74,9 @@ func Collect(ctx context.Context, paths []string, o Options) (Collection, error)
 			}
 		}
 	}
-	for i, records := range o.readAll(ctx, todo) {
-		name := todo[i].Name
-		if len(records) > 0 {
+	for _, records := range o.readAll(ctx, todo) {
+		if len(records) > 0 && !records[0].PassedOver {
 			c.Read++
-		} else if ctx.Err() == nil && slices.ContainsFunc(paths, func(path string) bool { return absolute(path) == name }) {
-			records = []Record{unreadable(Log{Name: name}, errNoJob)}
 		}
 		s.add(records)
 	}
@@ -88,6 +85,13 @@ func Collect(ctx context.Context, paths []string, o Options) (Collection, error)
 }
 
 var errNoJob = errors.New("it holds no Spark event log, MapReduce history, AM log or job summary")
+
+// isCompanion is true of what Hadoop leaves beside logs and summaries: a job's
+// configuration, which is read with its history, a marker, an empty part.
+func isCompanion(s job.Source) bool {
+	base := path.Base(filepath.ToSlash(s.Name))
+	return strings.HasSuffix(base, "_conf.xml") || s.Size == 0 && (base == "_SUCCESS" || strings.HasPrefix(base, "part-"))
+}
 
 // absolute gives a log one name, wherever yarndoc is run.
 func absolute(path string) string {
@@ -126,12 +130,12 @@ func (o Options) readAll(ctx context.Context, sources []job.Source) [][]Record {
 						o.Job.Progress(min(done, total), total)
 					}
 				}
-				if records := one.read(ctx, sources[i]); ctx.Err() == nil {
-					results[i] = records
-					one.Job.Progress(sources[i].Size, 0)
-				} else {
+				records := one.read(ctx, sources[i])
+				if ctx.Err() != nil {
 					return
 				}
+				results[i] = records
+				one.Job.Progress(sources[i].Size, 0)
 			}
 		})
 	}
@@ -146,7 +150,12 @@ func (o Options) read(ctx context.Context, s job.Source) []Record {
 			return readSummaries(in, s.Name)
 		}
 	}
-	return judge(o.log(s), func() ([]*job.Job, error) { return s.Read(ctx, o.Job) })
+	records := judge(o.log(s), func() ([]*job.Job, error) { return s.Read(ctx, o.Job) })
+	if len(records) == 0 {
+		records = []Record{unreadable(o.log(s), errNoJob)}
+		records[0].PassedOver = !s.Expected()
+	}
+	return records
 }
 
 // openRegular leaves a pipe alone, as it can be read only once.
@@ -195,7 +204,7 @@ func judge(log Log, read func() ([]*job.Job, error)) (records []Record) {
 	jobs, err := read()
 	for _, j := range job.Merge(jobs) {
 		summary, _ := j.Judge()
-		records = append(records, Record{Version: version, Log: log, Job: summarise(summary)})
+		records = append(records, Record{Version: version, Log: log, Job: summarise(summary, j.Gaps)})
 	}
 	// JSON has no room for a time past the year 9999, or for a figure that is no number.
 	if err = cmp.Or(err, Write(io.Discard, records)); err != nil {

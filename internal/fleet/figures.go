@@ -26,7 +26,10 @@ type figures struct {
 	Slower     []slowing `json:"slower"`
 	SlowHosts  []host    `json:"slowHosts"`
 	Unreadable []problem `json:"unreadable"`
-	Jobs       []*run    `json:"jobs"`
+	// PassedOver are the other files in the folders, which hold no job.
+	PassedOver  []string  `json:"passedOver"`
+	NotMeasured []missing `json:"notMeasured"`
+	Jobs        []*run    `json:"jobs"`
 }
 
 // run is a job in the report.
@@ -41,6 +44,12 @@ type run struct {
 type problem struct {
 	Source string `json:"source"`
 	Error  string `json:"error"`
+}
+
+// missing is a figure that some jobs did not record.
+type missing struct {
+	measure.Missing
+	Jobs int `json:"jobs"`
 }
 
 type count struct {
@@ -222,14 +231,18 @@ func byWaste(groups []group) []group {
 
 // figure sums in order of time, so that the order of the records changes no digit.
 func figure(records []Record, filter Filter, t measure.Thresholds) *figures {
-	f := &figures{Unreadable: []problem{}, Recurring: []group{}, Jobs: []*run{}}
+	f := &figures{Unreadable: []problem{}, PassedOver: []string{}, Recurring: []group{}, Jobs: []*run{}}
 	for _, r := range merge(records) {
-		if r.Job == nil {
-			f.Unreadable = append(f.Unreadable, problem{r.Log.Name, r.Error})
-		} else {
+		switch {
+		case r.Job != nil:
 			f.Jobs = append(f.Jobs, &run{Job: *r.Job, WastedMBSeconds: waste(r.Job.Resources), Source: r.Log.Name})
+		case r.PassedOver:
+			f.PassedOver = append(f.PassedOver, r.Log.Name)
+		default:
+			f.Unreadable = append(f.Unreadable, problem{r.Log.Name, r.Error})
 		}
 	}
+	markRetried(f.Jobs)
 	slices.SortStableFunc(f.Jobs, func(a, b *run) int { return a.Start.Compare(b.Start) })
 	// The runs that the filter drops are still what the others are compared with.
 	markSlower(f.Jobs, t)
@@ -263,6 +276,24 @@ func figure(records []Record, filter Filter, t measure.Thresholds) *figures {
 		}
 		return []string{cmp.Or(r.Cause, failure.Unknown)}
 	})
-	f.Slower, f.SlowHosts = slowerNow(f.Jobs), slowHosts(f.Jobs)
+	f.Slower, f.SlowHosts, f.NotMeasured = slowerNow(f.Jobs), slowHosts(f.Jobs), notMeasured(f.Jobs)
 	return f
+}
+
+// notMeasured has the commonest first.
+func notMeasured(runs []*run) []missing {
+	jobs := map[measure.Missing]int{}
+	for _, r := range runs {
+		for _, m := range r.NotMeasured {
+			jobs[m]++
+		}
+	}
+	all := []missing{}
+	for m, n := range jobs {
+		all = append(all, missing{m, n})
+	}
+	slices.SortFunc(all, func(a, b missing) int {
+		return cmp.Or(b.Jobs-a.Jobs, cmp.Compare(a.What, b.What), cmp.Compare(a.Switch, b.Switch))
+	})
+	return all
 }

@@ -40,13 +40,37 @@ func (f *figures) findings(top int, t measure.Thresholds) (found []finding.Findi
 	}
 	// By name, errors come before warnings.
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	if n := len(f.Unreadable); n > 0 {
-		gap := rules.IncompleteEvidence.New(finding.Origin{}, "%s could not be read", words.Count(n, "log"))
-		for _, p := range first(f.Unreadable, top) {
-			gap.Notes = append(gap.Notes, p.Source+": "+p.Error)
+	return append(found, f.gaps(top)...)
+}
+
+// gaps say what the figures leave out.
+func (f *figures) gaps(top int) (found []finding.Finding) {
+	add := func(notes []string, format string, args ...any) {
+		if len(notes) == 0 {
+			return
+		}
+		gap := rules.IncompleteEvidence.New(finding.Origin{}, format, args...)
+		if gap.Notes = slices.Clip(first(notes, top)); len(gap.Notes) < len(notes) {
+			gap.Notes = append(gap.Notes, fmt.Sprintf("and %d more; --top 0 shows them all", len(notes)-top))
 		}
 		found = append(found, gap)
 	}
+	var unread, partial, unmeasured []string
+	for _, p := range f.Unreadable {
+		unread = append(unread, p.Source+": "+p.Error)
+	}
+	for _, r := range f.Jobs {
+		if len(r.Gaps) > 0 {
+			partial = append(partial, r.label()+": "+r.Gaps[0])
+		}
+	}
+	for _, m := range f.NotMeasured {
+		unmeasured = append(unmeasured, fmt.Sprintf("%s, in %s: needs %s", m.What, words.Count(m.Jobs, "job"), m.Switch))
+	}
+	add(unread, "%s could not be read", words.Count(len(unread), "log"))
+	add(partial, "%s could be read only in part, so the sums may be too low", words.Count(len(partial), "job"))
+	add(unmeasured, "some figures were not measured, and the sums leave them out")
+	add(f.PassedOver, "no job was found in %s", words.Count(len(f.PassedOver), "other file"))
 	return found
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/htmlpage"
-	"github.com/yarndoc/yarndoc/internal/job/measure"
 )
 
 // What a page has room for.
@@ -28,29 +27,31 @@ func (f *figures) page(found []finding.Finding) *htmlpage.Page {
 	}
 	share := func(u usage) string {
 		if u.Jobs == 0 {
-			return "not measured"
+			return unmeasured
 		}
-		return measure.Percent(u.Share)
+		return percent(&u.Share)
 	}
 	p.Add(htmlpage.Tiles{
-		{Label: "jobs", Value: strconv.Itoa(len(f.Jobs))}, {Label: "success", Value: percent(f.Total.SuccessRate)},
+		{Label: "jobs", Value: strconv.Itoa(len(f.Jobs))}, {Label: "success", Value: f.Total.success()},
 		{Label: "GB-hours held", Value: gbHours(f.Total.HeldMBSeconds)}, {Label: "GB-hours wasted", Value: gbHours(f.Total.WastedMBSeconds)},
 		{Label: "memory used", Value: share(f.Total.Memory)}, {Label: "cores busy", Value: share(f.Total.Cores)},
 	})
-	p.Add(wasteBars("user", f.Users), wasteBars("queue", f.Queues), countBars("Jobs by tag", f.Tags), f.durations())
-	if len(f.Failures) > 0 {
-		p.Add(countBars("Failures by cause", f.Failures))
+	if lost := f.unread(); lost != "" {
+		p.Add(htmlpage.Text("Not read: " + lost + ". The findings name them."))
 	}
-	if len(f.Recurring) > 0 {
-		p.Add(wasteBars("recurring job", f.Recurring))
+	for _, bars := range []htmlpage.Bars{
+		wasteBars("user", f.Users), wasteBars("queue", f.Queues), countBars("Jobs by tag", f.Tags), f.durations(),
+		countBars("Failures by cause", f.Failures), wasteBars("recurring job", f.Recurring),
+	} {
+		if len(bars.Categories) > 0 {
+			p.Add(bars)
+		}
 	}
 	p.Add(f.timeline())
 	if len(found) > 0 {
 		p.Add(htmlpage.Heading("Findings"), htmlpage.Findings(found))
 	}
-	for _, t := range []table{
-		f.engineTable(), wasteTable("user", f.Users), wasteTable("queue", f.Queues), wasteTable("recurring job", f.Recurring), f.hostTable(), f.jobTable(0),
-	} {
+	for _, t := range f.tables(f.jobTable()) {
 		if len(t.rows) > maxRows {
 			t.title += fmt.Sprintf(" (%d of %d)", maxRows, len(t.rows))
 		}
@@ -90,7 +91,7 @@ func (f *figures) durations() htmlpage.Bars {
 		counts[i].Name = name
 	}
 	for _, r := range f.Jobs {
-		if !r.Start.IsZero() {
+		if r.timed() {
 			counts[slices.IndexFunc(bounds, func(bound float64) bool { return r.seconds() < bound })].Jobs++
 		}
 	}
@@ -100,7 +101,7 @@ func (f *figures) durations() htmlpage.Bars {
 func (f *figures) timeline() htmlpage.Timeline {
 	t := htmlpage.Timeline{Title: "Jobs, from " + f.From.Format(time.DateTime) + " UTC", Kinds: []string{"ran", "had a fault", "failed or killed"}}
 	for _, r := range f.Jobs[max(len(f.Jobs)-maxTimeline, 0):] {
-		if r.Start.IsZero() {
+		if !r.timed() {
 			continue
 		}
 		span := htmlpage.Segment{From: r.Start.Sub(f.From).Seconds(), To: r.End.Sub(f.From).Seconds(), Kind: min(len(r.Faults), 1)}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +29,8 @@ type Record struct {
 	Log     Log    `json:"log"`
 	Job     *Job   `json:"job,omitempty"`
 	Error   string `json:"error,omitempty"`
+	// PassedOver is true if the file was only met in a folder, and is named like no log of a job.
+	PassedOver bool `json:"passedOver,omitempty"`
 }
 
 // Log is what was read, and by what. While it is the same, so is the record.
@@ -61,20 +62,28 @@ type Job struct {
 	Resources measure.Resources  `json:"resources,omitzero"`
 	SlowHosts []measure.SlowHost `json:"slowHosts,omitempty"`
 	// Faults are its warnings and errors.
-	Faults []job.Fault `json:"faults,omitempty"`
+	Faults      []job.Fault       `json:"faults,omitempty"`
+	NotMeasured []measure.Missing `json:"notMeasured,omitempty"`
+	// Gaps say what could not be read of its log, so that its figures may be too low.
+	Gaps []string `json:"gaps,omitempty"`
 }
 
 const (
 	succeeded = "SUCCEEDED"
+	failed    = "FAILED"
 	killed    = "KILLED"
 	// maxText bounds a name or a message, and so a line.
 	maxText = 1000
+	maxGaps = 5
 	maxLine = 4 << 20
 )
 
 func (j *Job) failed() bool {
 	return j.State != succeeded && j.State != killed && j.State != job.StateUnknown
 }
+
+// timed is false if its log has no times, in which case seconds means nothing.
+func (j *Job) timed() bool { return !j.Start.IsZero() && !j.End.Before(j.Start) }
 
 func (j *Job) seconds() float64 { return j.End.Sub(j.Start).Seconds() }
 
@@ -90,12 +99,15 @@ func brief(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-func summarise(s job.Summary) *Job {
+func summarise(s job.Summary, gaps []string) *Job {
 	j := &Job{
 		ID: brief(s.ID), Attempt: brief(s.Attempt), Engine: s.Engine, Name: brief(s.Name), Key: brief(s.Key),
 		User: brief(s.User), Queue: brief(s.Queue), State: brief(s.State), Cause: s.Cause,
 		Start: s.Start.UTC(), End: s.End.UTC(), LocalTime: s.LocalTime,
-		Time: s.Time, Resources: s.Resources, SlowHosts: s.SlowHosts,
+		Time: s.Time, Resources: s.Resources, SlowHosts: s.SlowHosts, NotMeasured: s.NotMeasured,
+	}
+	for _, gap := range first(gaps, maxGaps) {
+		j.Gaps = append(j.Gaps, brief(report.Mask(gap)))
 	}
 	for _, f := range s.Faults {
 		if f.Severity.AtLeast(finding.Warning) {
@@ -183,66 +195,4 @@ func readSummaries(in io.Reader, name string) (records []Record) {
 		records = append(records, unreadable(Log{Name: name}, err))
 	}
 	return records
-}
-
-// merge gives one record for each job, whatever the order of the records.
-func merge(records []Record) []Record {
-	byKey := map[string][]Record{}
-	for _, r := range records {
-		byKey[r.key()] = append(byKey[r.key()], r)
-	}
-	merged := make([]Record, 0, len(byKey))
-	for _, key := range sortedKeys(byKey) {
-		merged = append(merged, best(byKey[key]))
-	}
-	return merged
-}
-
-// best picks the fullest record of a job. An AM's or a NodeManager's log shows
-// faults that a history lacks, so those are added.
-func best(all []Record) Record {
-	slices.SortStableFunc(all, fuller)
-	first := all[0]
-	if first.Job == nil || len(all) == 1 {
-		return first
-	}
-	j := *first.Job
-	for _, r := range all[1:] {
-		if r.Job == nil || !r.Job.LocalTime && !r.Job.Start.IsZero() {
-			continue
-		}
-		for _, f := range r.Job.Faults {
-			if !slices.ContainsFunc(j.Faults, func(known job.Fault) bool { return known.Rule == f.Rule }) {
-				j.Faults = append(slices.Clip(j.Faults), f)
-				j.tag()
-			}
-		}
-	}
-	first.Job = &j
-	return first
-}
-
-func fuller(a, b Record) int {
-	rank := func(r Record) (n int) {
-		if r.Job == nil {
-			return -1
-		}
-		for _, has := range []bool{r.Job.State != job.StateUnknown, r.Job.Resources.HeldMBSeconds != nil, !r.Job.LocalTime} {
-			if n *= 2; has {
-				n++
-			}
-		}
-		return n
-	}
-	order := rank(b) - rank(a)
-	if order == 0 && a.Job != nil {
-		order = b.Job.End.Compare(a.Job.End)
-	}
-	if order = cmp.Or(order, cmp.Compare(a.Log.Name, b.Log.Name)); order != 0 {
-		return order
-	}
-	// The same log, judged twice. Either will do, if it is always the same one.
-	x, _ := json.Marshal(a)
-	y, _ := json.Marshal(b)
-	return bytes.Compare(y, x)
 }

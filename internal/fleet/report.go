@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/mattn/go-runewidth"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/words"
@@ -27,6 +27,9 @@ func Report(records []Record, filter Filter, top int, t measure.Thresholds) (r r
 		for _, p := range first(f.Unreadable, examples) {
 			why = append(why, p.Source+": "+p.Error)
 		}
+		if len(f.PassedOver) > 0 {
+			why = append(why, "none of those is in "+words.Some(f.PassedOver, examples))
+		}
 		return r, false, errors.New(strings.Join(why, "\n"))
 	}
 	found := f.findings(top, t)
@@ -38,7 +41,7 @@ func Report(records []Record, filter Filter, top int, t measure.Thresholds) (r r
 			if wrong {
 				p.Paragraph("`yarndoc job LOG` gives one job's evidence and fixes. --format csv lists every job with its log.")
 			} else if len(f.Jobs) > 0 {
-				p.Paragraph("Nothing wrong was found.")
+				p.Paragraph("Nothing wrong was found in what was read.")
 			}
 		},
 		Own: map[string]func(io.Writer) error{
@@ -65,26 +68,42 @@ func (f *figures) headline() string {
 
 func (f *figures) facts() []finding.Fact {
 	t := f.Total
-	outcome := fmt.Sprintf("%s: %d succeeded, %d failed, %d killed", percent(t.SuccessRate), t.Succeeded, t.Failed, t.Killed)
+	outcome := fmt.Sprintf("%s: %d succeeded, %d failed, %d killed", t.success(), t.Succeeded, t.Failed, t.Killed)
 	if t.Unfinished > 0 {
 		outcome += fmt.Sprintf("; %d with no end in the log", t.Unfinished)
 	}
 	used := func(u usage, what string, unit func(float64) string) string {
 		if u.Jobs == 0 {
-			return "not measured"
+			return unmeasured
 		}
-		text := fmt.Sprintf("%s of %s %s", measure.Percent(u.Share), unit(u.Held), what)
+		text := fmt.Sprintf("%s of %s %s", percent(&u.Share), unit(u.Held), what)
 		if u.Jobs < t.Jobs {
 			text += " (measured in " + words.Count(u.Jobs, "job") + ")"
 		}
 		return text
 	}
-	return []finding.Fact{
+	facts := []finding.Fact{
 		{Label: "success", Value: outcome},
 		{Label: "memory", Value: used(t.Memory, "was used", measure.MBSeconds)},
 		{Label: "cores", Value: used(t.Cores, "ran a task", measure.CoreSeconds)},
 		{Label: "CPU", Value: used(t.CPU, "computed", measure.CoreSeconds)},
 	}
+	if lost := f.unread(); lost != "" {
+		facts = append(facts, finding.Fact{Label: "not read", Value: lost})
+	}
+	return facts
+}
+
+// unread is empty if every log was read whole.
+func (f *figures) unread() string {
+	var parts []string
+	if n := len(f.Unreadable); n > 0 {
+		parts = append(parts, words.Count(n, "log"))
+	}
+	if at := slices.IndexFunc(f.Tags, func(c count) bool { return c.Name == tagPartial }); at >= 0 {
+		parts = append(parts, "parts of "+words.Count(f.Tags[at].Jobs, "job"))
+	}
+	return strings.Join(parts, ", and ")
 }
 
 // table is shown in the text and on the page.
@@ -97,7 +116,7 @@ type table struct {
 func (f *figures) engineTable() table {
 	t := table{title: "Each engine's share of what was held", header: []string{"engine", "jobs", "success", "GB-hours", "of memory", "of cores"}}
 	for _, g := range f.Engines {
-		t.rows = append(t.rows, []string{g.Name, strconv.Itoa(g.Jobs), percent(g.SuccessRate), gbHours(g.HeldMBSeconds), percent(g.MemoryShare), percent(g.CoreShare)})
+		t.rows = append(t.rows, []string{g.Name, strconv.Itoa(g.Jobs), g.success(), gbHours(g.HeldMBSeconds), percent(g.MemoryShare), percent(g.CoreShare)})
 	}
 	return t
 }
@@ -109,18 +128,48 @@ func wasteTable(by string, groups []group) table {
 		if g.User != "" {
 			name += " (" + g.User + ")"
 		}
-		t.rows = append(t.rows, []string{name, strconv.Itoa(g.Jobs), percent(g.SuccessRate), gbHours(g.HeldMBSeconds), gbHours(g.WastedMBSeconds), cmp.Or(g.Fault, "-")})
+		t.rows = append(t.rows, []string{name, strconv.Itoa(g.Jobs), g.success(), gbHours(g.HeldMBSeconds), gbHours(g.WastedMBSeconds), cmp.Or(g.Fault, "none")})
 	}
 	return t
 }
 
-func (f *figures) jobTable(most int) table {
-	t := table{title: "Jobs, the most wasteful first", header: []string{"job", "name", "took", "wasted", "tags"}}
+func (f *figures) jobTable() table {
+	t := table{title: "Jobs, by GB-hours wasted", header: []string{"job", "name", "took", "wasted", "tags"}}
 	runs := slices.Clone(f.Jobs)
 	slices.Reverse(runs)
 	slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(orZero(b.WastedMBSeconds), orZero(a.WastedMBSeconds)) })
-	for _, r := range first(runs, most) {
-		t.rows = append(t.rows, []string{r.label(), r.Name, measure.Seconds(r.seconds()), gbHours(r.WastedMBSeconds), strings.Join(r.Tags, " ")})
+	for _, r := range runs {
+		t.rows = append(t.rows, []string{r.label(), r.Name, r.took(), gbHours(r.WastedMBSeconds), strings.Join(r.Tags, " ")})
+	}
+	return t
+}
+
+func (j *Job) took() string {
+	switch {
+	case !j.timed() || j.State == job.StateUnknown && j.seconds() == 0:
+		return unmeasured
+	case j.State == job.StateUnknown:
+		return "over " + measure.Seconds(j.seconds())
+	}
+	return measure.Seconds(j.seconds())
+}
+
+// narrow fits the first rows of the table of jobs to a terminal. The findings
+// give the tags, and it is the name that is cut, as only a whole id is of use.
+func (t table) narrow(top int) table {
+	const width, columns, name = 80, 4, 1
+	room := width - 2*columns
+	for _, column := range []int{0, 2, 3} {
+		widest := len(t.header[column])
+		for _, row := range first(t.rows, top) {
+			widest = max(widest, runewidth.StringWidth(row[column]))
+		}
+		room -= widest
+	}
+	t.header = t.header[:columns]
+	for i, row := range t.rows {
+		row[name] = runewidth.Truncate(report.Clean(row[name]), max(room, 8), "…")
+		t.rows[i] = row[:columns]
 	}
 	return t
 }
@@ -133,20 +182,18 @@ func (f *figures) hostTable() table {
 	return t
 }
 
+func (f *figures) tables(jobs table) []table {
+	return []table{
+		f.engineTable(), wasteTable("user", f.Users), wasteTable("queue", f.Queues), wasteTable("recurring job", f.Recurring), jobs, f.hostTable(),
+	}
+}
+
 func (f *figures) print(p *report.Printer, top int) {
 	if p.Paragraph("%s", f.headline()); len(f.Jobs) == 0 {
 		return
 	}
 	p.Facts(f.facts())
-	// The findings give the tags, and an id has to be whole to be of use.
-	jobs := f.jobTable(0)
-	jobs.header = jobs.header[:4]
-	for i, row := range jobs.rows {
-		jobs.rows[i] = []string{row[0], runewidth.Truncate(report.Clean(row[1]), 24, "…"), row[2], row[3]}
-	}
-	for _, t := range []table{
-		f.engineTable(), wasteTable("user", f.Users), wasteTable("queue", f.Queues), wasteTable("recurring job", f.Recurring), jobs, f.hostTable(),
-	} {
+	for _, t := range f.tables(f.jobTable().narrow(top)) {
 		rows := first(t.rows, top)
 		if len(rows) == 0 {
 			continue
@@ -165,12 +212,23 @@ func (f *figures) print(p *report.Printer, top int) {
 
 func named(name string) string { return cmp.Or(name, "(not recorded)") }
 
-func percent(share *float64) string {
-	if share == nil {
-		return "-"
+const unmeasured = "not measured"
+
+func (g *group) success() string {
+	if g.SuccessRate == nil {
+		return "none ended"
 	}
-	// One failure in a thousand is not a success rate of 100%.
-	if *share > 0.99 && *share < 1 {
+	return percent(g.SuccessRate)
+}
+
+// percent rounds nothing to 0% or 100%: one failure in a thousand must show.
+func percent(share *float64) string {
+	switch {
+	case share == nil:
+		return unmeasured
+	case *share > 0 && *share < 0.01:
+		return fmt.Sprintf("%.1f%%", max(*share*100, 0.1))
+	case *share > 0.99 && *share < 1:
 		return fmt.Sprintf("%.1f%%", min(*share*100, 99.9))
 	}
 	return measure.Percent(*share)
@@ -181,7 +239,7 @@ const mbSecondsPerGBHour = 1024 * 3600
 func gbHours(mbSeconds *float64) string {
 	switch hours := orZero(mbSeconds) / mbSecondsPerGBHour; {
 	case mbSeconds == nil:
-		return "-"
+		return unmeasured
 	case hours > 0 && hours < 0.005:
 		return "<0.01"
 	case hours > 0 && hours < 1:
@@ -189,36 +247,4 @@ func gbHours(mbSeconds *float64) string {
 	default:
 		return measure.Number(hours)
 	}
-}
-
-// writeCSV writes a row for each job, and one for each log that was not read.
-func (f *figures) writeCSV(w io.Writer) error {
-	header := strings.Fields(`id attempt engine name recurring user queue state cause start seconds queued_seconds
-		held_mb_seconds used_mb_seconds wasted_mb_seconds held_core_seconds used_core_seconds cpu_seconds
-		input_bytes output_bytes shuffle_read_bytes spilled_bytes tags source error`)
-	var rows [][]string
-	for _, r := range f.Jobs {
-		var start, seconds string
-		if !r.Start.IsZero() {
-			start, seconds = r.Start.Format(time.RFC3339), cell(new(r.seconds()))
-		}
-		has := r.Resources
-		rows = append(rows, []string{
-			r.ID, r.Attempt, r.Engine, r.Name, r.Key, r.User, r.Queue, r.State, r.Cause, start, seconds, cell(r.Time.Queued),
-			cell(has.HeldMBSeconds), cell(has.UsedMBSeconds), cell(r.WastedMBSeconds), cell(has.HeldCoreSeconds), cell(has.UsedCoreSeconds), cell(has.CPUSeconds),
-			cell(has.InputBytes), cell(has.OutputBytes), cell(has.ShuffleReadBytes), cell(has.SpilledBytes), strings.Join(r.Tags, " "), r.Source, "",
-		})
-	}
-	for _, p := range f.Unreadable {
-		rows = append(rows, append(make([]string, len(header)-2), p.Source, p.Error))
-	}
-	return report.CSV(w, header, rows)
-}
-
-// cell is empty for what was not measured.
-func cell[N int64 | float64](n *N) string {
-	if n == nil {
-		return ""
-	}
-	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(float64(*n), 'f', 3, 64), "0"), ".")
 }

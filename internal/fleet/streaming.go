@@ -39,7 +39,9 @@ func Map(ctx context.Context, in io.Reader, out, reporter io.Writer, o Options) 
 		}
 		counts := map[bool]int{}
 		for _, r := range records {
-			counts[r.Job != nil]++
+			if !r.PassedOver {
+				counts[r.Job != nil]++
+			}
 			if _, err := fmt.Fprintf(out, "%+q\t", r.key()); err != nil {
 				return err
 			}
@@ -101,14 +103,22 @@ func (o Options) fetch(ctx context.Context, where string) ([]Record, error) {
 		failure = fmt.Errorf("hadoop fs -get: %w: %s", failure, lines[len(lines)-1])
 	}
 	// A history is of use without its configuration.
-	if info, err := os.Stat(filepath.Join(dir, base)); failure != nil && (err != nil || info.IsDir()) {
+	copied := filepath.Join(dir, base)
+	if info, err := os.Stat(copied); failure != nil && (err != nil || info.IsDir()) {
 		return nil, failure
+	} else if err != nil {
+		copied = dir // base is a pattern
 	}
-	c, err := Collect(ctx, []string{dir}, o)
+	c, err := Collect(ctx, []string{copied}, o)
 	rename := strings.NewReplacer(absolute(dir)+string(filepath.Separator), report.Mask(strings.TrimPrefix(parent, "file://")))
 	for i := range c.Records {
 		r := &c.Records[i]
 		r.Log.Name, r.Log.Modified, r.Error = filepath.ToSlash(rename.Replace(r.Log.Name)), 0, rename.Replace(r.Error)
+		if r.Job != nil {
+			for n, gap := range r.Job.Gaps {
+				r.Job.Gaps[n] = rename.Replace(gap)
+			}
+		}
 	}
 	return c.Records, err
 }

@@ -21,6 +21,7 @@ const (
 	tagHealthy = "healthy"
 	tagConfig  = "config"
 	tagSlower  = "slower"
+	tagPartial = "partial"
 )
 
 func isOutcome(rule string) bool { return rule == rules.JobFailed.ID || rule == rules.JobKilled.ID }
@@ -50,7 +51,9 @@ func (j *Job) tag() {
 	if len(j.SlowHosts) > 0 {
 		add(rules.SlowHost.ID)
 	}
-	if j.State == succeeded && len(j.Faults) == 0 {
+	if len(j.Gaps) > 0 {
+		add(tagPartial)
+	} else if j.State == succeeded && len(j.Faults) == 0 {
 		add(tagHealthy)
 	}
 }
@@ -64,7 +67,7 @@ type Filter struct {
 
 // Check refuses a filter that no job could pass.
 func (f Filter) Check() error {
-	known := []string{"spark", "mapreduce", "unknown", "succeeded", "failed", "killed", "unfinished", tagHealthy, tagConfig, tagSlower, "failed:" + failure.Unknown}
+	known := []string{"spark", "mapreduce", "unknown", "succeeded", "failed", "killed", "unfinished", tagHealthy, tagConfig, tagSlower, tagPartial, "failed:" + failure.Unknown}
 	for _, r := range rules.All() {
 		known = append(known, r.ID)
 	}

@@ -37,7 +37,7 @@ type slowing struct {
 // series are the runs of each recurring job that succeeded, in order.
 func series(runs []*run) [][]*run {
 	return partition(slices.DeleteFunc(slices.Clone(runs), func(r *run) bool {
-		return r.State != succeeded || r.Key == "" || r.Start.IsZero()
+		return r.State != succeeded || r.Key == "" || !r.timed()
 	}), recurrence)
 }
 

@@ -41,13 +41,6 @@ type file struct {
 	named bool
 }
 
-// Find lists the sources at a path, reading none. Where a folder cannot be
-// listed it goes on, and returns the errors with all that it found.
-func Find(ctx context.Context, where string, o Options) ([]Source, error) {
-	files, err := filesAt(ctx, where, o)
-	return sources(files), err
-}
-
 func filesAt(ctx context.Context, where string, o Options) ([]file, error) {
 	if InHDFS(where) {
 		return hdfsFiles(ctx, where, o)

@@ -1,0 +1,52 @@
+package job
+
+import (
+	"context"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// Find lists the sources at a path, reading none. Unlike Read, it keeps the
+// empty ones, for a caller that accounts for every file. Where a folder cannot
+// be listed it goes on, and returns the errors with all that it found.
+func Find(ctx context.Context, where string, o Options) ([]Source, error) {
+	files, err := filesAt(ctx, where, o)
+	found := sources(files)
+	// The files of a rolling log stand for their folder.
+	place := func(f file) string {
+		if isPart(f.name) {
+			return strings.TrimSuffix(f.name, f.base())
+		}
+		return f.name
+	}
+	listed := map[string]bool{}
+	for i, s := range found {
+		listed[place(s.files[0])] = true
+		found[i].chance = s.chance && !s.Expected() && !strings.HasSuffix(s.Name, ".zip")
+	}
+	for _, f := range files {
+		if !listed[place(f)] && !hidden(f.base()) {
+			listed[place(f)] = true
+			f.open = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("")), nil }
+			s := Source{Name: f.name, Modified: f.modified, files: []file{f}}
+			s.chance = !s.Expected()
+			found = append(found, s)
+		}
+	}
+	return found, err
+}
+
+var (
+	// A log of this name may be a task's or a daemon's, which tells of no job.
+	anyLog = regexp.MustCompile(`\.log(\.gz)?$|^syslog`)
+	// Only Spark ends names so, in a folder of logs.
+	sparkSuffix = regexp.MustCompile(`\.(lz4|lzf|snappy|zstd|inprogress)$`)
+)
+
+// Expected reports whether it is a fault if the source holds no job: the user
+// named it, or its name is that of an event log or a history.
+func (s Source) Expected() bool {
+	f := s.files[0]
+	return f.named || isPart(f.name) || sparkSuffix.MatchString(f.base()) || jobName.MatchString(f.base()) && !anyLog.MatchString(f.base())
+}
