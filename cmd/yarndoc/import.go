@@ -12,6 +12,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/history"
 	"github.com/yarndoc/yarndoc/internal/progress"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 func init() { register(importCommand) }
@@ -74,7 +75,7 @@ func runImport(c *cli.Context) error {
 	}
 	return page(c.App.ErrWriter, func(p *report.Printer) {
 		for _, note := range im.Notes {
-			p.Paragraph("%s", report.Mask(note))
+			p.Paragraph("%s", secret.Mask(note))
 		}
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // The exit codes.
@@ -53,7 +54,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "yarndoc: interrupted")
 	default:
 		lead := "yarndoc: "
-		for line := range strings.SplitSeq(report.Mask(err.Error()), "\n") {
+		for line := range strings.SplitSeq(secret.Mask(err.Error()), "\n") {
 			fmt.Fprintln(stderr, lead+report.Clean(line))
 			lead = "  "
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/stuck"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -108,7 +109,7 @@ func watch(c *cli.Context, q evidence.Question) error {
 		case round == 0:
 			return err
 		case c.Context.Err() == nil:
-			fmt.Fprintln(c.App.ErrWriter, "yarndoc:", report.Clean(report.Mask(err.Error())))
+			fmt.Fprintln(c.App.ErrWriter, "yarndoc:", report.Clean(secret.Mask(err.Error())))
 		}
 		select {
 		case <-c.Context.Done():

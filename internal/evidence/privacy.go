@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // maxText bounds a diagnostic, which can hold a whole process tree.
@@ -55,17 +55,9 @@ func (e *Evidence) eachText(visit func(*string)) {
 	}
 }
 
-// loggedSecret has the forms in which programs print a secret, beyond those
-// of report.Mask. What follows the group is the secret.
-var loggedSecret = regexp.MustCompile(`(?i)(` +
-	`(?:password|passwd|passphrase|secret|(?:secret|access|account|api|private)[._-]?key|(?:access|auth|session)[._-]?token)\\?["']?[ \t]*(?::|=>?)[ \t]*` +
-	`|\bauthorization["']?[:=][ \t]*["']?\w+ |\bbearer |[?&](?:sig|signature|x-amz-signature|delegation)=` +
-	`|identified by |\b(?:beeline|sqlline)\b[^\n]*? -p +|\bmysql(?:dump)? (?:[^\n]*? )?-p|\bcurl\b[^\n]*? (?:-u|--user) +[^\s:]+:` +
-	`)(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"'&]+)`)
-
 func (e *Evidence) maskSecrets() {
 	mask := func(s *string) {
-		if *s = loggedSecret.ReplaceAllString(report.Mask(*s), "${1}****"); len(*s) > maxText {
+		if *s = secret.Mask(*s); len(*s) > maxText {
 			*s = strings.ToValidUTF8((*s)[:maxText], "")
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/yarndoc/yarndoc/internal/job"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // Options say how logs are read.
@@ -103,7 +103,7 @@ func absolute(path string) string {
 
 func (o Options) log(s job.Source) Log {
 	judge := sha256.Sum256(fmt.Append(nil, o.Release, o.Job.Thresholds))
-	return Log{Name: brief(report.Mask(s.Name)), Size: s.Size, Modified: max(s.Modified.UnixMilli(), 0), Judge: fmt.Sprintf("%x", judge[:4])}
+	return Log{Name: brief(secret.Mask(s.Name)), Size: s.Size, Modified: max(s.Modified.UnixMilli(), 0), Judge: fmt.Sprintf("%x", judge[:4])}
 }
 
 // readAll gives the records of each source, in the sources' order.

@@ -17,7 +17,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // version is that of the summary line.
@@ -107,7 +107,7 @@ func summarise(s job.Summary, gaps []string) *Job {
 		Time: s.Time, Resources: s.Resources, SlowHosts: s.SlowHosts, NotMeasured: s.NotMeasured,
 	}
 	for _, gap := range first(gaps, maxGaps) {
-		j.Gaps = append(j.Gaps, brief(report.Mask(gap)))
+		j.Gaps = append(j.Gaps, brief(secret.Mask(gap)))
 	}
 	for _, f := range s.Faults {
 		if f.Severity.AtLeast(finding.Warning) {
@@ -120,8 +120,8 @@ func summarise(s job.Summary, gaps []string) *Job {
 
 func unreadable(log Log, err error) Record {
 	why := strings.TrimPrefix(strings.TrimPrefix(err.Error(), log.Name), ": ")
-	log.Name = report.Mask(log.Name)
-	return Record{Version: version, Log: log, Error: brief(report.Mask(why))}
+	log.Name = secret.Mask(log.Name)
+	return Record{Version: version, Log: log, Error: brief(secret.Mask(why))}
 }
 
 // key is the same for all records of one job.

@@ -17,6 +17,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // Map is the mapper for Hadoop Streaming. Each line of in is a path, which may
@@ -30,7 +31,7 @@ func Map(ctx context.Context, in io.Reader, out, reporter io.Writer, o Options) 
 		if where == "" {
 			continue
 		}
-		stop := heartbeat(reporter, "reading "+report.Clean(report.Mask(where)))
+		stop := heartbeat(reporter, "reading "+report.Clean(secret.Mask(where)))
 		records, err := o.fetch(ctx, where)
 		if stop(); ctx.Err() != nil {
 			return ctx.Err()
@@ -110,7 +111,7 @@ func (o Options) fetch(ctx context.Context, where string) ([]Record, error) {
 		copied = dir // base is a pattern
 	}
 	c, err := Collect(ctx, []string{copied}, o)
-	rename := strings.NewReplacer(absolute(dir)+string(filepath.Separator), report.Mask(strings.TrimPrefix(parent, "file://")))
+	rename := strings.NewReplacer(absolute(dir)+string(filepath.Separator), secret.Mask(strings.TrimPrefix(parent, "file://")))
 	for i := range c.Records {
 		r := &c.Records[i]
 		r.Log.Name, r.Log.Modified, r.Error = filepath.ToSlash(rename.Replace(r.Log.Name)), 0, rename.Replace(r.Error)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/internal/evidence"
-	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -61,7 +61,7 @@ func (im *Import) families() evidence.Families {
 const maxName = 80
 
 func (j *job) title() string {
-	name := []rune(strings.Join(strings.Fields(report.Mask(j.name)), " "))
+	name := []rune(strings.Join(strings.Fields(secret.Mask(j.name)), " "))
 	return cmp.Or(string(name[:min(len(name), maxName)]), j.id)
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -121,7 +122,7 @@ func (j *job) ran() int { return max(seconds(j.finish-cmp.Or(j.start, j.submit))
 func (im *Import) Write(w io.Writer, s *scenario.Scenario, dir string) error {
 	comment := []string{"Written by `yarndoc import`; edit freely. `estimated` lists what an entry's", "source did not say."}
 	for _, note := range im.Notes {
-		comment = append(comment, report.Wrap(report.Mask(note), 78)...)
+		comment = append(comment, report.Wrap(secret.Mask(note), 78)...)
 	}
 	return scenario.Write(w, s, dir, comment)
 }

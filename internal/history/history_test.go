@@ -119,7 +119,7 @@ func TestJobHistoryServer(t *testing.T) {
 	if err := im.AddJobHistory(t.Context(), client); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, written(t, im, t.TempDir()), `"n password=*******"`,
+	expect(t, written(t, im, t.TempDir()), `"n password=***"`,
 		"maps: {count: 1, memory: 3g, duration: 1m}, reduces: {count: 1, duration: 30s}}, estimated: [am, memory]")
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/htmlpage"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // A page draws the longest stages, and the longest tasks.
@@ -134,7 +134,7 @@ func mapReduceCharts(p *htmlpage.Page, j *Job) {
 			}
 			kind, end := max(slices.Index([]string{"SUCCEEDED", "FAILED", "KILLED"}, a.State), 0), cmp.Or(a.Finish, j.End)
 			line.Rows = append(line.Rows, htmlpage.Row{Name: a.ID, Detail: a.Host, Segments: []htmlpage.Segment{
-				{From: since(a.Start), To: since(end), Kind: kind, Note: fmt.Sprintf("%.200s", report.Mask(a.Error))},
+				{From: since(a.Start), To: since(end), Kind: kind, Note: fmt.Sprintf("%.200s", secret.Mask(a.Error))},
 			}})
 			if a.State == "SUCCEEDED" {
 				reduce := strings.Contains(a.ID, "_r_")

@@ -13,7 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/failure"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/sim"
 	"github.com/yarndoc/yarndoc/yarnclient"
@@ -129,7 +129,7 @@ func readArguments(ctx context.Context, args []string, o Options) ([]*Job, error
 	}
 	jobs, err := readAll(ctx, sources(files), o)
 	if err == nil && len(jobs) == 0 {
-		name, _, _ := strings.Cut(report.Mask(args[0]), "?")
+		name, _, _ := strings.Cut(secret.Mask(args[0]), "?")
 		if name == "-" {
 			name = "standard input"
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/failure"
 	"github.com/yarndoc/yarndoc/internal/memkill"
-	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -109,7 +109,7 @@ func addRecords(ctx context.Context, client *yarnclient.Client, jobs []*Job, o O
 }
 
 func fromResourceManager(app yarnclient.App, why error) *Job {
-	said := report.Mask(app.Diagnostics)
+	said := secret.Mask(app.Diagnostics)
 	j := &Job{Kills: memkill.Parse(app.Diagnostics), lastWord: cmp.Or(said, "nothing"), Summary: Summary{
 		ID: app.ID, Engine: strings.ToLower(cmp.Or(app.Type, "yarn")), Name: app.Name, User: app.User, Queue: app.Queue, State: app.FinalStatus,
 		Cause: failure.Classify(said).Name, Sources: []string{"ResourceManager"},

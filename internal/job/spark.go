@@ -9,8 +9,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/yarnclient"
@@ -83,7 +83,7 @@ func (j *Job) diagnose(o Options, yarn *yarnclient.App) {
 	}
 	options := diagnose.Options{Thresholds: o.Thresholds, YARN: o.YARN, Executors: o.Executors}
 	if yarn != nil {
-		options.FinalStatus, options.Diagnostics, j.Queue = yarn.FinalStatus, report.Mask(yarn.Diagnostics), yarn.Queue
+		options.FinalStatus, options.Diagnostics, j.Queue = yarn.FinalStatus, secret.Mask(yarn.Diagnostics), yarn.Queue
 	}
 	d := diagnose.Diagnose(j.Events, options)
 	j.State, j.Cause, j.Time, j.Resources = cmp.Or(d.State, StateUnknown), d.Cause, d.Time, d.Resources

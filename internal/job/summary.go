@@ -7,7 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 )
 
@@ -71,7 +71,7 @@ func (j *Job) Judge() (Summary, []finding.Finding) {
 	found = append(found, measure.Free(checkGaps(j)...)...)
 
 	s := j.Summary
-	s.Name = report.Mask(s.Name)
+	s.Name = secret.Mask(s.Name)
 	s.Key = recurringKey(s.Name)
 	findings := make([]finding.Finding, len(found))
 	for i, f := range found {

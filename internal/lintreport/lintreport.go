@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/lint"
@@ -136,7 +137,7 @@ var activations = map[finding.Activation]string{
 func list(p *report.Printer, r *lint.Repair, fixed, change string) {
 	for _, f := range r.Fixed {
 		fix := f.Fixes[0]
-		p.Paragraph("%s %s in %s. %s.%s", fixed, f.Rule, f.File, report.Mask(fix.Summary), activations[fix.Needs])
+		p.Paragraph("%s %s in %s. %s.%s", fixed, f.Rule, f.File, secret.Mask(fix.Summary), activations[fix.Needs])
 	}
 	for _, why := range r.Declined {
 		p.Paragraph("Left alone: %s.", why)

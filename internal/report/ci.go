@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/tree"
 )
 
@@ -73,7 +74,7 @@ var (
 // github writes the workflow commands that GitHub Actions shows as annotations.
 func github(w io.Writer, r Report, _ Options) error {
 	var b strings.Builder
-	for _, f := range withoutSecrets(r.Findings) {
+	for _, f := range secret.MaskFindings(r.Findings) {
 		fmt.Fprintf(&b, "::%s ", githubLevels[f.Severity])
 		if f.File != "" {
 			fmt.Fprintf(&b, "file=%s,", githubProperty.Replace(Clean(repoPath(f.File))))
@@ -91,7 +92,7 @@ var gitlabLevels = map[finding.Severity]string{finding.Error: "critical", findin
 
 // gitlab writes a Code Quality report.
 func gitlab(w io.Writer, r Report, _ Options) error {
-	findings := withoutSecrets(r.Findings)
+	findings := secret.MaskFindings(r.Findings)
 	issues := make([]object, len(findings))
 	for i, id := range fingerprints(findings) {
 		f := findings[i]
@@ -141,7 +142,7 @@ type (
 // command. With no finding there is one that passes, as some servers want one.
 func junit(w io.Writer, r Report, _ Options) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "yarndoc"}}
-	for _, f := range withoutSecrets(r.Findings) {
+	for _, f := range secret.MaskFindings(r.Findings) {
 		c := junitCase{Name: f.Rule, Class: "yarndoc", Line: f.Line}
 		if f.File != "" {
 			c.File = Clean(repoPath(f.File))

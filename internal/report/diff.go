@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/fatih/color"
 
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 )
 
@@ -60,7 +61,7 @@ func maskBytes(s string) string {
 		chars[i] = rune(s[i])
 	}
 	out := make([]byte, 0, len(s))
-	for _, r := range mask(string(chars), inFiles) {
+	for _, r := range secret.MaskFile(string(chars)) {
 		out = append(out, byte(r))
 	}
 	return string(out)

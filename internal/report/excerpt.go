@@ -7,6 +7,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 )
 
@@ -62,7 +63,7 @@ func around(file *source.File, line, column int) (before, after []rune, ok bool)
 	}
 	caret := min(start+max(column-1, 0), end)
 	from, to := max(caret-contextChars, 0), min(caret+contextChars, len(text))
-	copy(text[from:], []rune(mask(string(text[from:to]), inFiles)))
+	copy(text[from:], []rune(secret.MaskFile(string(text[from:to]))))
 	return text[max(start, caret-2*width):caret], text[caret:min(end, caret+2*width)], true
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // schema changes only when a field is removed or changes its meaning.
@@ -18,7 +19,7 @@ func JSON(w io.Writer, r Report, _ Options) error {
 	object, err := marshal(struct {
 		Schema   int               `json:"schema"`
 		Findings []finding.Finding `json:"findings"`
-	}{schema, withoutSecrets(r.Findings)})
+	}{schema, secret.MaskFindings(r.Findings)})
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 )
 
@@ -45,7 +46,7 @@ func Text(w io.Writer, r Report, o Options) error {
 	if r.Before != nil {
 		r.Before(p)
 	}
-	for _, like := range folded(withoutSecrets(r.Findings), r.Fold) {
+	for _, like := range folded(secret.MaskFindings(r.Findings), r.Fold) {
 		p.Gap()
 		p.finding(like[0])
 		for _, f := range like[1:] {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Info: "note"}
@@ -21,7 +22,7 @@ const maxRelated = 100
 
 // sarif writes a SARIF 2.1.0 log.
 func sarif(w io.Writer, r Report, _ Options) error {
-	findings := withoutSecrets(r.Findings)
+	findings := secret.MaskFindings(r.Findings)
 	described, index := []object{}, map[string]int{}
 	results := make([]object, len(findings))
 	for i, id := range fingerprints(findings) {

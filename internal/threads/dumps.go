@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // maxDump is ten times the native stacks of 8,000 threads.
@@ -190,7 +190,7 @@ func (d *Dumps) Refine(c *Capture) {
 		t.Name = cmp.Or(t.Name, d.names[t.ID])
 		switch library := d.owner(d.native[t.ID]); {
 		case name != "":
-			t.Name, t.Library, t.Basis = report.Mask(name), string(JVM), ByDump
+			t.Name, t.Library, t.Basis = secret.Mask(name), string(JVM), ByDump
 		case t.Basis == ByStart:
 		case library != "":
 			t.Library, t.Basis = library, ByFrames

@@ -7,7 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 )
 
@@ -72,7 +72,7 @@ func (c Conf) query() string {
 	if plain, err := url.QueryUnescape(text); err == nil && !strings.ContainsAny(text, " \n") {
 		text = plain
 	}
-	chars := []rune(report.Mask(strings.Join(strings.Fields(text), " ")))
+	chars := []rune(secret.MaskStatement(strings.Join(strings.Fields(text), " ")))
 	if len(chars) > maxQuery {
 		chars = append(chars[:maxQuery], '…')
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/mrconf"
-	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -188,7 +188,7 @@ func (j *Job) cache(t measure.Thresholds) (found []finding.Finding) {
 		}
 		for i, name := range names {
 			if size, err := hadoopconf.ParseInt(sizes[i], 64); err == nil && float64(size) > t.Of(cacheBytes) {
-				f := rules.LargeCacheFile.New(nowhere, "every node that runs a task must first fetch %s, of %s", report.Mask(name), measure.Bytes(size))
+				f := rules.LargeCacheFile.New(nowhere, "every node that runs a task must first fetch %s, of %s", secret.Mask(name), measure.Bytes(size))
 				if _, configured := t.Origin(cacheBytes); configured {
 					f.Severity = finding.Warning
 				}

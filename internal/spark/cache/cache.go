@@ -12,8 +12,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 )
 
@@ -71,7 +71,7 @@ func Analyse(app *eventlog.App, limits measure.Thresholds, pools ...int64) *Anal
 	t := newTrace(app, limits)
 	o := t.observe()
 	a := &Analysis{
-		ID: app.ID, Name: report.Mask(app.Name), PoolBytes: t.memory.pool, RDDs: []RDD{}, Stages: t.pressures(), Curve: []Point{}, app: app,
+		ID: app.ID, Name: secret.Mask(app.Name), PoolBytes: t.memory.pool, RDDs: []RDD{}, Stages: t.pressures(), Curve: []Point{}, app: app,
 	}
 	if !t.exhausted() && o.total.Reads > 0 {
 		a.Observed, a.Inferred, a.RDDs = &o.total, !t.recorded(), t.rdds()
@@ -97,7 +97,7 @@ func (t *trace) rdds() []RDD {
 	out := []RDD{}
 	for _, d := range t.datasets {
 		if d.counts.Reads > 0 {
-			out = append(out, RDD{d.ID, nameOf(d.RDD), report.Mask(d.Callsite), levelName(d.Level), d.count, d.bytes, d.counts})
+			out = append(out, RDD{d.ID, nameOf(d.RDD), secret.Mask(d.Callsite), levelName(d.Level), d.count, d.bytes, d.counts})
 		}
 	}
 	slices.SortFunc(out, func(a, b RDD) int { return a.ID - b.ID })

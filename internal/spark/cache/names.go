@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -16,7 +16,7 @@ func nameOf(r *eventlog.RDD) string {
 	if strings.HasSuffix(name, "RDD") {
 		name = cmp.Or(r.Callsite, name)
 	}
-	name, _, _ = strings.Cut(report.Mask(name), "\n")
+	name, _, _ = strings.Cut(secret.Mask(name), "\n")
 	if letters := []rune(name); len(letters) > 60 {
 		return string(letters[:57]) + "..."
 	}

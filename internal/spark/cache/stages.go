@@ -1,7 +1,7 @@
 package cache
 
 import (
-	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 )
 
@@ -55,7 +55,7 @@ func (t *trace) pressures() []Stage {
 			cache: s.counts.misses() > s.orphaned || s.displaced > 0,
 		}
 		out[i] = Stage{
-			ID: s.ID, Attempt: s.Attempt, Name: report.Mask(s.Name), Short: p.names(), CallsFor: actions[p],
+			ID: s.ID, Attempt: s.Attempt, Name: secret.Mask(s.Name), Short: p.names(), CallsFor: actions[p],
 			TaskSeconds: s.Total.Run.Seconds(), GCShare: min(float64(s.Total.GC)/float64(max(s.Total.Run, 1)), 1),
 			SpilledBytes: s.Total.DiskSpilled, Displaced: s.displaced, from: s.Submitted, to: t.endOf(s.Stage),
 		}

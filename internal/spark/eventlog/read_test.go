@@ -42,7 +42,7 @@ func TestTheModelHoldsWhatTheEventsSay(t *testing.T) {
 	if len(tasks) != 2 || tasks[0] != want || !slices.Equal(tasks, slices.Collect(s.Tasks())) {
 		t.Errorf("tasks: %+v", tasks)
 	}
-	if got := tasks[1].Failure.Message; got != "E: key *** refused\nCaused by: F: {\"token\": ***}" {
+	if got := tasks[1].Failure.Message; got != "E: key *** refused\nCaused by: F: {\"token\": \"***\"}" {
 		t.Errorf("failure: %q", got)
 	}
 	if s.Succeeded != 1 || s.Failed != 1 || s.Job.Query.ID != 4 || s.RDDs[0].Scope != "map" || !s.RDDs[0].Level.Memory {

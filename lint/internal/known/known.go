@@ -12,6 +12,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/files"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // Entry is a cause at one place, in terms that outlast edits elsewhere.
@@ -32,7 +33,7 @@ var volatile = regexp.MustCompile(`[^\s("]*[/\\]([^\s/\\]+\.(?:xml|properties))(
 func Of(f finding.Finding, cluster string, file *files.File, path string) Entry {
 	return Entry{
 		File: path, Place: placeIn(file, f.Line, f.Column), Rule: f.Rule, Severity: f.Severity,
-		Message: report.Clean(report.Mask(volatile.ReplaceAllString(f.Message, "$1$2$3"))), Cluster: cluster,
+		Message: report.Clean(secret.Mask(volatile.ReplaceAllString(f.Message, "$1$2$3"))), Cluster: cluster,
 	}
 }
 
