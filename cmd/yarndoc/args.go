@@ -99,6 +99,10 @@ func (l *commandLine) takeFlag(word string, rest []string) ([]string, error) {
 	default:
 		value, rest = rest[0], rest[1:]
 	}
+	value, err := spelling(flag, value)
+	if err != nil {
+		return nil, misuse(l.command, "%s %v", dashed(name), err)
+	}
 	// The library refuses two spellings of one flag in one call.
 	l.flags = append(l.flags, "--"+flag.Names()[0]+"="+value)
 	return rest, nil
@@ -110,7 +114,7 @@ func (l *commandLine) unknownFlag(name string) error {
 		names = append(names, f.Names()[0])
 	}
 	hint := ""
-	if near, ok := suggest.Nearest(name, names); ok {
+	if near, ok := suggest.Nearest(name, append(names, "help")); ok {
 		hint = "; did you mean " + dashed(near) + "?"
 	}
 	return misuse(l.command, "%s has no flag %s%s", l.command.Name, dashed(name), hint)

@@ -24,25 +24,26 @@ func cacheCommand() *cli.Command {
 yarndoc cache application_1700000000000_0042.zstd
 yarndoc cache eventlog_v2_application_1700000000000_0042 --format json
 yarndoc cache eventLogs.zip --format html -o cache.html`,
-		Flags:  slices.Concat([]cli.Flag{formatFlag("html"), outputFlag()}, jobFlags(), logFlags()),
+		Flags:  slices.Concat([]cli.Flag{formatFlag("html"), outputFlag()}, configFlags(), logFlags()),
 		Action: replayCache,
 	}
 }
 
 func replayCache(c *cli.Context) error {
-	if c.NArg() != 1 {
-		return usagef(c, "cache needs one event log")
+	path, err := oneArg(c, "an event log")
+	if err != nil {
+		return err
 	}
 	o, err := jobOptions(c)
 	if err != nil {
 		return err
 	}
-	o, done := withProgress(c, withServers(c, o, c.String("user")))
-	jobs, err := job.Read(c.Context, c.Args().Slice(), o)
+	o, done := withProgress(c, o)
+	jobs, err := job.Read(c.Context, []string{path}, o)
 	if done(); err != nil {
 		return err
 	}
-	j, err := job.OneSpark(jobs, c.Args().First())
+	j, err := job.OneSpark(jobs, path)
 	if err != nil {
 		return err
 	}

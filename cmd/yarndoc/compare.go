@@ -29,16 +29,16 @@ func compareCommand() *cli.Command {
 		Name:      "compare",
 		Usage:     "who gains and who loses under another configuration",
 		ArgsUsage: "PATH [CONF…]",
-		Description: `Compare plays one workload on today's cluster and on each alternative: a
+		Description: `Plays one workload on today's cluster and on each alternative: a
 further argument, which is a configuration, or a --with, which holds KEY=VALUE
-changes parted by spaces. name=TEXT labels one. It exits 1 unless all complete.
+changes parted by spaces. name=TEXT labels one. Exits with 1 unless all complete.
 
 ` + changeKeys,
 		UsageText: `
 yarndoc compare day.yaml --with nodes=-5 --with 'share.etl=+10 load=1.2'
 yarndoc compare day.yaml --with scheduler=fair --format html -o fair.html
 yarndoc compare apps/nightly --nodes 5 --oozie 4 --with oozie=5`,
-		Flags:  slices.Concat([]cli.Flag{repeatable("with", "an alternative, as `CHANGES`")}, planningFlags()),
+		Flags:  slices.Concat([]cli.Flag{repeatable("with", "an alternative, as `CHANGES` such as 'nodes=-5 share.etl=+10'")}, planningFlags()),
 		Action: compare,
 	}
 }
@@ -77,8 +77,8 @@ func planningFlags(formats ...string) []cli.Flag {
 
 // plan loads a study and asks it a question, under a progress bar.
 func plan[T any](c *cli.Context, paths []string, ask func(*planning.Planner) (*T, error)) (*T, error) {
-	if n := c.Int("seeds"); n < 1 || n > maxSeeds {
-		return nil, usagef(c, "--seeds must be from 1 to %d, not %d", maxSeeds, n)
+	if err := inRange(c, "seeds", 1, maxSeeds); err != nil {
+		return nil, err
 	}
 	study, err := loadStudy(c, paths)
 	if err != nil {

@@ -22,7 +22,7 @@ func explainCommand() *cli.Command {
 		UsageText: `
 yarndoc explain launcher-deadlock
 yarndoc explain --format json`,
-		Flags:  []cli.Flag{formatFlag()},
+		Flags:  []cli.Flag{formatFlag(), outputFlag()},
 		Action: explain,
 	}
 }
@@ -38,7 +38,7 @@ func explain(c *cli.Context) error {
 	id = strings.ToLower(strings.Trim(id, "[] "))
 	rule, ok := rules.Lookup(id)
 	if !ok {
-		return fmt.Errorf("there is no rule %q%s\n`yarndoc explain` lists them all", id, suggest.Hint(id, rules.IDs()))
+		return fmt.Errorf("there is no rule %q%s\n`yarndoc explain` lists them all.", id, suggest.Hint(id, rules.IDs())) //nolint:revive,staticcheck // a sentence for people
 	}
 	return emit(c, report.Rule(rule), false)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -12,9 +13,22 @@ import (
 
 // The flags that several commands share, each beside the function that reads it.
 
+func textFlag(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+
 // repeatable makes a flag whose values are kept whole, commas and all.
 func repeatable(name, usage string) cli.Flag {
 	return &cli.StringSliceFlag{Name: name, Usage: usage + "; repeatable", KeepSpace: true}
+}
+
+func without(flags []cli.Flag, names ...string) []cli.Flag {
+	return slices.DeleteFunc(flags, func(f cli.Flag) bool { return slices.Contains(names, f.Names()[0]) })
+}
+
+func configFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "config", Usage: "read `FILE` in place of the nearest .yarndoc.yaml"},
+		&cli.BoolFlag{Name: "no-config", Usage: "read no .yarndoc.yaml"},
+	}
 }
 
 func confFlag() cli.Flag {
@@ -83,8 +97,8 @@ const maxRuns = 100_000
 
 func oozieOptions(c *cli.Context) (submission, error) {
 	s := submission{properties: map[string]string{}, hdfsPaths: map[string]string{}, runs: c.Int("runs")}
-	if c.IsSet("runs") && (s.runs < 1 || s.runs > maxRuns) {
-		return s, usagef(c, "--runs must be from 1 to %d, not %d", maxRuns, s.runs)
+	if err := inRange(c, "runs", 1, maxRuns); err != nil {
+		return s, err
 	}
 	if err := eachPair(c, "D", "NAME=VALUE", func(name, value string) { s.properties[name] = value }); err != nil {
 		return s, err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,11 +14,10 @@ import (
 func init() { register(fleetCommand) }
 
 func fleetCommand() *cli.Command {
-	const when = "`TIME`: 2024-03-01, 2024-03-01T06:30+08:00, or an age such as 7d"
 	return &cli.Command{
 		Name:      "fleet",
 		Usage:     "what fails, wastes and slows down among many jobs",
-		ArgsUsage: "PATH...",
+		ArgsUsage: "PATH…",
 		Description: "Reads every Spark event log, MapReduce history and AM log under the paths, and any summaries that it " +
 			"wrote before. A log that cannot be read is listed and passed over. Exits with 1 if there is a warning or an error.",
 		UsageText: `
@@ -28,16 +26,16 @@ yarndoc fleet logs --summaries jobs.jsonl --since 7d
 yarndoc fleet jobs.jsonl --tag data-skew --queue etl --format csv`,
 		Flags: slices.Concat([]cli.Flag{
 			repeatable("tag", "keep the jobs with this `TAG`, such as failed, spill, slower or spark; all must match"),
-			repeatable("user", "keep the jobs of this `USER`"),
+			repeatable("owner", "keep the jobs that this `USER` ran"),
 			repeatable("queue", "keep the jobs in this `QUEUE` or under it"),
-			&cli.StringFlag{Name: "since", Usage: "keep the jobs that started from this " + when},
-			&cli.StringFlag{Name: "until", Usage: "keep the jobs that started before this `TIME`"},
+			textFlag("since", "keep the jobs that started from this `DATE`: "+dateForms),
+			textFlag("until", "keep the jobs that started before this `DATE`"),
 			&cli.IntFlag{Name: "top", Value: 5, Usage: "show `N` rows of each ranking, or all for 0 (default: 5)"},
-			&cli.StringFlag{Name: "summaries", Usage: "keep a line for each job in `FILE`, and read only the logs that it lacks"},
+			textFlag("summaries", "keep a line for each job in `FILE`, and read only the logs that it lacks"),
 			&cli.BoolFlag{Name: "map", Usage: "be Hadoop Streaming's mapper: paths in, summaries out"},
 			&cli.BoolFlag{Name: "reduce", Usage: "be Hadoop Streaming's reducer: merge the mappers' summaries"},
 			formatFlag("csv", "html"), outputFlag(),
-		}, jobFlags(), logFlags("user", "rm", "history", "spark-history")),
+		}, configFlags(), without(logFlags(), "rm", "history", "spark-history")),
 		Action: surveyFleet,
 	}
 }
@@ -47,14 +45,14 @@ func surveyFleet(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o := fleet.Options{Job: withServers(c, read, ""), Release: versionText(), Store: c.String("summaries")}
+	o := fleet.Options{Job: read, Release: versionText(), Store: c.String("summaries")}
 	if c.Bool("map") || c.Bool("reduce") {
 		return streamFleet(c, o)
 	}
 	filter, err := fleetFilter(c)
 	switch {
 	case err != nil:
-		return usagef(c, "%v", err)
+		return err
 	case c.Int("top") < 0:
 		return usagef(c, "--top cannot be %d", c.Int("top"))
 	case c.NArg() == 0 && o.Store == "":
@@ -80,7 +78,7 @@ func streamFleet(c *cli.Context, o fleet.Options) error {
 	if c.Bool("map") && c.Bool("reduce") || c.NArg() > 0 {
 		return usagef(c, "give one of --map and --reduce, and no path: they read standard input")
 	}
-	for _, name := range []string{"tag", "user", "queue", "since", "until", "top", "summaries", "format"} {
+	for _, name := range []string{"tag", "owner", "queue", "since", "until", "top", "summaries", "format"} {
 		if c.IsSet(name) {
 			return usagef(c, "--%s is for the report, which `yarndoc fleet` makes afterwards from the reducers' output", name)
 		}
@@ -94,15 +92,15 @@ func streamFleet(c *cli.Context, o fleet.Options) error {
 }
 
 func fleetFilter(c *cli.Context) (f fleet.Filter, err error) {
-	f = fleet.Filter{Tags: c.StringSlice("tag"), Users: c.StringSlice("user"), Queues: c.StringSlice("queue")}
-	if c.IsSet("since") {
-		f.Since, err = fleet.ParseTime(c.String("since"), time.Now())
-	}
-	if err == nil && c.IsSet("until") {
-		f.Until, err = fleet.ParseTime(c.String("until"), time.Now())
-	}
-	if err != nil {
+	f = fleet.Filter{Tags: c.StringSlice("tag"), Users: c.StringSlice("owner"), Queues: c.StringSlice("queue")}
+	if f.Since, err = moment(c, "since"); err != nil {
 		return f, err
 	}
-	return f, f.Check()
+	if f.Until, err = moment(c, "until"); err != nil {
+		return f, err
+	}
+	if err := f.Check(); err != nil {
+		return f, usagef(c, "%v", err)
+	}
+	return f, nil
 }

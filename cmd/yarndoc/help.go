@@ -25,8 +25,9 @@ func overview(w io.Writer, commands []*cli.Command) error {
 		}
 		p.Facts(rows)
 		printExamples(p, `
-yarndoc examples demo && yarndoc lint demo/deadlock --nodes 5
-yarndoc why-stuck --rm http://rm.example.com:8088
+yarndoc examples demo     # inputs to try, and what to type
+yarndoc lint . --nodes 10x32g:16
+yarndoc why-stuck --rm http://rm1:8088
 yarndoc simulate --help`)
 		p.Gap()
 		p.Paragraph("Exit codes: 0 nothing is wrong, 1 something is, 2 yarndoc could not tell. " +
@@ -48,16 +49,25 @@ func help(w io.Writer, c *cli.Command) error {
 			}
 		}
 		printExamples(p, c.UsageText)
-		var rows []finding.Fact
+		var own, access []finding.Fact
 		for _, f := range c.VisibleFlags() {
-			rows = append(rows, flagRow(f))
+			if findFlag(accessFlags(), f.Names()[0]) != nil {
+				access = append(access, flagRow(f))
+			} else {
+				own = append(own, flagRow(f))
+			}
 		}
-		if len(rows) > 0 {
-			p.Gap()
-			p.Paragraph("Flags:")
-			p.Facts(rows)
-		}
+		printFlags(p, "Flags:", own)
+		printFlags(p, "Flags for access to servers:", access)
 	})
+}
+
+func printFlags(p *report.Printer, title string, rows []finding.Fact) {
+	if len(rows) > 0 {
+		p.Gap()
+		p.Paragraph("%s", title)
+		p.Facts(rows)
+	}
 }
 
 func printExamples(p *report.Printer, text string) {

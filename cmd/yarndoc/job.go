@@ -17,7 +17,7 @@ func jobCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "job",
 		Usage:     "why this job was slow, wasteful or failed",
-		ArgsUsage: "ID|FILE...",
+		ArgsUsage: "ID|FILE…",
 		Description: "Says where a Spark or MapReduce job's time went, what it held against what it used, and what to " +
 			"change, the costliest first. It reads a Spark event log (a file, a rolling log's folder or a History Server's " +
 			"zip), a .jhist file, an AM's syslog or the output of `yarn logs`, compressed or not, on disk or in HDFS, or " +
@@ -32,7 +32,7 @@ yarndoc job job_1700000000000_0042-*.jhist syslog.gz
 yarn logs -applicationId application_1700000000000_0042 | yarndoc job -`,
 		Flags: slices.Concat([]cli.Flag{
 			formatFlag("html"), outputFlag(), repeatable("executors", "also replay a Spark job with `N` executors or, in local mode, slots"),
-		}, jobFlags(), logFlags()),
+		}, configFlags(), logFlags()),
 		Action: postMortem,
 	}
 }
@@ -60,7 +60,7 @@ func postMortem(c *cli.Context) error {
 		// A scheduler that would not start is lint's matter; the log's own copy then serves.
 		o.YARN, _ = sim.New(local)
 	}
-	o, done := withProgress(c, withServers(c, o, c.String("user")))
+	o, done := withProgress(c, o)
 	jobs, err := job.Read(c.Context, c.Args().Slice(), o)
 	if done(); err != nil {
 		return err

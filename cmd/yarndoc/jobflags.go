@@ -1,28 +1,77 @@
 package main
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/internal/job"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/progress"
 	"github.com/yarndoc/yarndoc/internal/project"
+	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-// jobFlags say how jobs are judged. jobOptions reads them.
-func jobFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "config", Usage: "read `FILE` in place of the nearest .yarndoc.yaml"},
-		&cli.BoolFlag{Name: "no-config", Usage: "read no .yarndoc.yaml"},
-	}
+// The flags that job, fleet and cache share.
+
+// logFlags say where the logs of jobs are served.
+func logFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{
+		confFlag(),
+		textFlag("spark-history", "the Spark History Server's `URL`"),
+		repeatable("webhdfs", "the `URL` of a NameNode's web port or of HttpFS, for hdfs:// paths"),
+	}, without(serverFlags(), "oozie-url"))
 }
 
+// jobOptions reads configFlags and logFlags. It contacts nothing.
 func jobOptions(c *cli.Context) (job.Options, error) {
+	if err := notBoth(c, "config", "no-config"); err != nil {
+		return job.Options{}, err
+	}
 	path := c.String("config")
-	if c.Bool("no-config") && path != "" {
-		return job.Options{}, usagef(c, "--config and --no-config cannot be used together")
-	} else if !c.Bool("no-config") && path == "" {
+	if !c.Bool("no-config") && path == "" {
 		path = project.Find(".")
 	}
 	thresholds, err := measure.Load(path)
-	return job.Options{Stdin: c.App.Reader, Thresholds: thresholds}, err
+	return withServers(c, job.Options{Stdin: c.App.Reader, Thresholds: thresholds}), err
+}
+
+// withServers lets a reader of jobs reach ids and HDFS.
+func withServers(c *cli.Context, o job.Options) job.Options {
+	client := func(nameNodes []string) (*yarnclient.Client, error) {
+		local, err := localCluster(c)
+		if err != nil {
+			return nil, err
+		}
+		options, err := clientOptions(c, local)
+		if err != nil {
+			return nil, err
+		}
+		options.SparkHistory, options.NameNodes = c.String("spark-history"), nameNodes
+		return yarnclient.New(options)
+	}
+	o.Client = func() (*yarnclient.Client, error) { return client(nil) }
+	o.AskResourceManager = c.IsSet("rm")
+	o.HDFS = func(address string) (*yarnclient.Client, error) {
+		address = cmp.Or(address, strings.Join(c.StringSlice("webhdfs"), ","))
+		if address == "" {
+			return nil, usagef(c, "an hdfs:// path needs --webhdfs URL, the web port of its NameNode; or write webhdfs://host:9870/path")
+		}
+		return client(strings.Split(address, ","))
+	}
+	return o
+}
+
+// withProgress shows the megabytes read. Call done before anything is printed.
+func withProgress(c *cli.Context, o job.Options) (_ job.Options, done func()) {
+	bar := progress.New(c.App.ErrWriter, "MB read")
+	o.Progress = func(read, total int64) {
+		if total >= 0 {
+			read, total = min(read, total), total+1<<20
+		}
+		bar.Set(int(read>>20), int(total>>20))
+	}
+	return o, bar.Close
 }

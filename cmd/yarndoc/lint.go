@@ -30,11 +30,11 @@ func lintCommand() *cli.Command {
 		Name:      "lint",
 		Usage:     "what is wrong in these Oozie apps and Hadoop configs",
 		ArgsUsage: "[PATH…]",
-		Description: `Lint finds apps and configuration under the paths, by name and by
+		Description: `Finds apps and configuration under the paths, by name and by
 content. With no path it reads the current folder, and with - one file from
 standard input. Flags override the nearest .yarndoc.yaml. It asks no server
 unless given --rm, from which it takes the nodes, the versions and, if the files
-have none, the queues.`,
+have none, the queues. Exits with 1 for a finding at or above --fail-on.`,
 		UsageText: `
 yarndoc lint . --nodes 10x32g:16
 yarndoc lint apps/nightly --conf /etc/hadoop/conf --nodes 40 --runs 2
@@ -42,18 +42,16 @@ yarndoc lint --base origin/main --format github
 yarndoc lint --diff
 yarndoc lint - --stdin-filename apps/nightly/workflow.xml < buffer`,
 		Flags: slices.Concat(clusterFlags(), oozieFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "base", Usage: "report only what is new since this Git revision or folder, `GITREF|DIR`, and judge the change itself"},
+			textFlag("base", "report only what is new since `GITREF|DIR`, a Git revision or a folder, and judge the change itself"),
 			&cli.BoolFlag{Name: "diff", Usage: "print the safe fixes as a patch, and change nothing"},
 			&cli.BoolFlag{Name: "fix", Usage: "make the safe fixes, and report what is left"},
-			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that are listed in `FILE`"},
+			textFlag("baseline", "leave out the findings that are listed in `FILE`"),
 			&cli.BoolFlag{Name: "update-baseline", Usage: "write today's findings to the baseline"},
-			&cli.StringFlag{Name: "config", Usage: "read `FILE` in place of the nearest .yarndoc.yaml"},
-			&cli.BoolFlag{Name: "no-config", Usage: "read no .yarndoc.yaml"},
 			repeatable("env", "check only the environment `NAME` of .yarndoc.yaml"),
-			&cli.StringFlag{Name: "stdin-filename", Usage: "the `PATH` that standard input stands for"},
-			&cli.StringFlag{Name: "fail-on", Usage: "exit 1 for a finding of this `SEVERITY` or above: error, warning, info (default: error)"},
+			textFlag("stdin-filename", "the `PATH` that standard input stands for"),
+			textFlag("fail-on", "exit 1 for a finding of this `SEVERITY` or above: error, warning, info (default: error)"),
 			formatFlag("sarif", "github", "gitlab", "junit"), outputFlag(), snapshotFlag(),
-		}, serverFlags()),
+		}, configFlags(), serverFlags()),
 		Action: runLint,
 	}
 }
@@ -169,10 +167,5 @@ func checkLintFlags(c *cli.Context) error {
 	if c.Bool("diff") && formatOf(c) != "text" {
 		return usagef(c, "--diff prints a patch, which has no other format")
 	}
-	for _, pair := range [][2]string{{"fix", "diff"}, {"config", "no-config"}} {
-		if c.IsSet(pair[0]) && c.IsSet(pair[1]) {
-			return usagef(c, "give --%s or --%s, not both", pair[0], pair[1])
-		}
-	}
-	return nil
+	return cmp.Or(notBoth(c, "fix", "diff"), notBoth(c, "config", "no-config"))
 }

@@ -10,13 +10,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/yarndoc/yarndoc/internal/report"
-	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // The exit codes.
@@ -51,13 +47,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitWrong
 	case errors.Is(err, errUndecided):
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(stderr, "yarndoc: interrupted")
+		complain(stderr, "interrupted")
 	default:
-		lead := "yarndoc: "
-		for line := range strings.SplitSeq(secret.Mask(err.Error()), "\n") {
-			fmt.Fprintln(stderr, lead+report.Clean(line))
-			lead = "  "
-		}
+		complain(stderr, err.Error())
 	}
 	return exitFailed
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/atomicfile"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
@@ -57,4 +59,23 @@ func emit(c *cli.Context, r report.Report, wrong bool) error {
 		return errWrong
 	}
 	return err
+}
+
+// complain writes a message for standard error. A line that is too long breaks
+// before its last clause, which is often the advice, and else between words.
+func complain(w io.Writer, message string) {
+	const columns, indent = 80, "  "
+	lead := "yarndoc: "
+	for line := range strings.SplitSeq(secret.Mask(message), "\n") {
+		clauses := []string{line}
+		if at := strings.LastIndex(line, "; "); at > 0 && len(report.Wrap(line, columns-len(lead))) > 1 {
+			clauses = []string{line[:at+1], line[at+2:]}
+		}
+		for _, clause := range clauses {
+			for _, part := range report.Wrap(clause, columns-len(lead)) {
+				fmt.Fprintln(w, lead+part)
+				lead = indent
+			}
+		}
+	}
 }

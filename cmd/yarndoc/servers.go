@@ -20,18 +20,22 @@ const samplePause = 3 * time.Second
 
 // serverFlags say where the servers are and how to be let in. connect reads them.
 func serverFlags() []cli.Flag {
-	text := func(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
-	return []cli.Flag{
+	return append([]cli.Flag{
 		repeatable("rm", "a ResourceManager's `URL` (default: from the configuration)"),
-		text("history", "the JobHistory server's `URL` (default: from the configuration)"),
-		text("oozie-url", "Oozie's `URL` (default: OOZIE_URL)"),
-		text("user", "the `NAME` for simple auth, or for Basic auth with YARNDOC_PASSWORD (default: HADOOP_USER_NAME, else your login)"),
-		text("keytab", "answer Kerberos from this keytab `FILE` (default: the ticket cache)"),
-		text("principal", "the `NAME` to take from the keytab (default: its first)"),
+		textFlag("history", "the JobHistory server's `URL` (default: from the configuration)"),
+		textFlag("oozie-url", "Oozie's `URL` (default: OOZIE_URL)"),
+	}, accessFlags()...)
+}
+
+func accessFlags() []cli.Flag {
+	return []cli.Flag{
+		textFlag("user", "the `NAME` for simple auth, or for Basic auth with YARNDOC_PASSWORD (default: HADOOP_USER_NAME, else your login)"),
+		textFlag("keytab", "answer Kerberos from this keytab `FILE` (default: the ticket cache)"),
+		textFlag("principal", "the `NAME` to take from the keytab (default: its first)"),
 		&cli.BoolFlag{Name: "curl", Usage: "leave Kerberos to curl --negotiate"},
-		text("ca-cert", "also trust the certificates in this PEM `FILE`"),
-		text("cert", "a client certificate, as a PEM `FILE`"),
-		text("key", "the PEM `FILE` with its key (default: that of --cert)"),
+		textFlag("ca-cert", "also trust the certificates in this PEM `FILE`"),
+		textFlag("cert", "a client certificate, as a PEM `FILE`"),
+		textFlag("key", "the PEM `FILE` with the client certificate's key (default: that of --cert)"),
 		repeatable("trust-host", "also give credentials to hosts that match `PATTERN`, such as NodeManagers"),
 		&cli.DurationFlag{Name: "timeout", Value: 20 * time.Second, Usage: "give up on the servers after this `TIME` (default: 20s)"},
 	}
@@ -90,17 +94,18 @@ func clientOptions(c *cli.Context, local *cluster.Cluster) (yarnclient.Options, 
 	o.CAFile, o.CertFile, o.KeyFile = c.String("ca-cert"), c.String("cert"), c.String("key")
 	o.TrustedHosts = c.StringSlice("trust-host")
 	// One server that hangs must leave time for the others.
-	if o.Timeout = c.Duration("timeout") * 2 / 5; o.Timeout <= 0 {
-		return o, usagef(c, "--timeout must be positive")
-	}
+	o.Timeout = c.Duration("timeout") * 2 / 5
 	return o, nil
 }
 
 // gather reads the evidence from --snapshot, or else from the servers.
 func gather(c *cli.Context, q evidence.Question) (*evidence.Evidence, error) {
+	if err := notBoth(c, "snapshot", "rm"); err != nil {
+		return nil, err
+	}
 	switch path := c.String("snapshot"); {
-	case path != "" && c.IsSet("rm"):
-		return nil, usagef(c, "give --snapshot or --rm, not both")
+	case path == "" && c.IsSet("snapshot"):
+		return nil, usagef(c, "--snapshot needs a file")
 	case path == "-":
 		return evidence.Read("standard input", os.Stdin)
 	case path != "":

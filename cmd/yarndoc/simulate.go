@@ -9,7 +9,6 @@ import (
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/history"
 	"github.com/yarndoc/yarndoc/internal/progress"
-	"github.com/yarndoc/yarndoc/internal/scenario"
 	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/sim"
 )
@@ -20,11 +19,11 @@ func simulateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "simulate",
 		Usage:     "what happens to this scenario file, or this Oozie app",
-		ArgsUsage: "PATH",
-		Description: `Simulate plays a workload on a model of the cluster's scheduler, and says
+		ArgsUsage: "[PATH]",
+		Description: `Plays a workload on a model of the cluster's scheduler, and says
 whether it completes, who waits, and for which limit. PATH is a scenario file or
 an Oozie app. With --rm or --snapshot it starts from what the cluster runs now,
-and PATH may be left out. It exits 1 unless the workload completes. Ctrl-C gives what is
+and PATH may be left out. Exits with 1 unless the workload completes. Ctrl-C gives what is
 known so far.`,
 		UsageText: `
 yarndoc simulate apps/nightly --conf conf --nodes 5x8g:8 --runs 2
@@ -59,9 +58,9 @@ func runSimulate(c *cli.Context) error {
 func studyFlags() []cli.Flag {
 	return slices.Concat(clusterFlags(), oozieFlags(), []cli.Flag{
 		&cli.IntFlag{Name: "seed", Usage: "seed the scenario's distributions with `N` (default: its own seed, else 1)"},
-		&cli.StringFlag{Name: "until", Usage: "end each run after this simulated `TIME`, such as 12h"},
+		&cli.DurationFlag{Name: "stop-after", Usage: "end each run after this simulated `TIME`, such as 12h"},
 		&cli.IntFlag{Name: "days", Usage: "play the coordinators under PATH for `N` days"},
-		&cli.StringFlag{Name: "from", Usage: "start those days at this `TIME`, such as 2026-03-01 (default: today, in UTC)"},
+		textFlag("since", "start the coordinators' days at this `DATE`, such as 2026-03-01 (default: today, in UTC)"),
 		snapshotFlag(),
 	}, serverFlags())
 }
@@ -69,13 +68,16 @@ func studyFlags() []cli.Flag {
 func loadStudy(c *cli.Context, paths []string) (*simulate.Study, error) {
 	o := simulate.Options{FallbackConf: fallbackConf(), Seed: c.Int("seed")}
 	isLive := c.IsSet("snapshot") || c.IsSet("rm")
-	if len(paths) == 1 {
+	switch {
+	case len(paths) == 1:
 		o.Path = paths[0]
-	} else if len(paths) > 1 || !isLive {
-		return nil, usagef(c, "%s needs one scenario file or Oozie app, and got %d", c.Command.Name, len(paths))
+	case len(paths) > 1:
+		return nil, usagef(c, "%s takes one scenario file or Oozie app, and got %d", c.Command.Name, len(paths))
+	case !isLive:
+		return nil, usagef(c, "%s needs a scenario file, an Oozie app, --rm or --snapshot", c.Command.Name)
 	}
-	if c.IsSet("seed") && (o.Seed < 1 || o.Seed > math.MaxInt32) {
-		return nil, usagef(c, "--seed must be from 1 to %d", math.MaxInt32)
+	if err := inRange(c, "seed", 1, math.MaxInt32); err != nil {
+		return nil, err
 	}
 	s, err := oozieOptions(c)
 	if err != nil {
@@ -85,7 +87,7 @@ func loadStudy(c *cli.Context, paths []string) (*simulate.Study, error) {
 	if o.Cluster, err = clusterOptions(c); err != nil {
 		return nil, err
 	}
-	if o.Until, err = timeFlag(c, "until"); err != nil {
+	if o.Until, err = simulatedSeconds(c, "stop-after"); err != nil {
 		return nil, err
 	}
 	if isLive {
@@ -97,7 +99,7 @@ func loadStudy(c *cli.Context, paths []string) (*simulate.Study, error) {
 			return nil, err
 		}
 	}
-	if c.IsSet("days") || c.IsSet("from") {
+	if c.IsSet("days") || c.IsSet("since") {
 		window, err := windowOf(c)
 		if err != nil {
 			return nil, err
@@ -107,19 +109,4 @@ func loadStudy(c *cli.Context, paths []string) (*simulate.Study, error) {
 		}
 	}
 	return simulate.Load(o)
-}
-
-// timeFlag reads a length of time in seconds. It is 0 if the flag is not given.
-func timeFlag(c *cli.Context, name string) (int, error) {
-	if !c.IsSet(name) {
-		return 0, nil
-	}
-	seconds, err := scenario.ParseTime(c.String(name))
-	if err != nil {
-		return 0, usagef(c, "--%s: %v", name, err)
-	}
-	if seconds == 0 {
-		return 0, usagef(c, "--%s must be more than 0", name)
-	}
-	return seconds, nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/yarndoc/yarndoc/internal/report"
 )
 
 func init() { register(snapshotCommand) }
@@ -44,7 +42,7 @@ func snapshot(c *cli.Context) error {
 		e.Anonymize()
 	}
 	for _, gap := range e.Gaps {
-		fmt.Fprintf(c.App.ErrWriter, "yarndoc: the snapshot lacks %s: %s\n", gap.Part, report.Clean(gap.Cause))
+		complain(c.App.ErrWriter, fmt.Sprintf("the snapshot lacks %s: %s", gap.Part, gap.Cause))
 	}
 	return output(c, e.Write)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +18,7 @@ func solveCommand() *cli.Command {
 		Usage:     "the runs, nodes or queue shares that meet a goal",
 		ArgsUsage: "QUESTION PATH",
 		Description: `The goal is that the workload completes with every deadline met, and
-whatever the flags add. Solve exits 1 if it finds no answer. The questions:
+whatever the flags add. Exits with 1 if there is no answer. The questions:
 
   runs       the most runs of a workflow that can safely overlap
   nodes      the fewest nodes
@@ -29,10 +30,10 @@ yarndoc solve nodes day.yaml --p95-wait 2m --survive
 yarndoc solve shares day.yaml --p95-wait adhoc=30s --format diff`,
 		Flags: slices.Concat([]cli.Flag{
 			repeatable("p95-wait", "bound the 95th-percentile wait of each queue or of one, as `[QUEUE=]TIME`"),
-			repeatable("max-wait", "bound the worst wait likewise, as `[QUEUE=]TIME`"),
-			&cli.StringFlag{Name: "makespan", Usage: "bound the `TIME` of the whole workload"},
+			repeatable("worst-wait", "bound the worst wait of each queue or of one, as `[QUEUE=]TIME`"),
+			&cli.DurationFlag{Name: "makespan", Usage: "bound the `TIME` of the whole workload"},
 			&cli.BoolFlag{Name: "survive", Usage: "the goal must also hold after the loss of any one node"},
-			&cli.StringFlag{Name: "entry", Usage: "the `NAME` of the workflow or entry whose runs are in question"},
+			textFlag("entry", "the `NAME` of the workflow or entry whose runs are in question"),
 			&cli.IntFlag{Name: "up-to", Usage: "try at most `N` runs or nodes (default: 100, or 4 times today's nodes if that is more)"},
 		}, planningFlags("diff")),
 		Action: solve,
@@ -41,18 +42,21 @@ yarndoc solve shares day.yaml --p95-wait adhoc=30s --format diff`,
 
 func solve(c *cli.Context) error {
 	q := planning.Question{For: c.Args().First(), UpTo: c.Int("up-to"), Entry: c.String("entry"), Goal: planning.Goal{Survive: c.Bool("survive")}}
+	if c.NArg() == 0 {
+		return usagef(c, "solve needs a question: %s", strings.Join(planning.Questions, ", "))
+	}
 	if !slices.Contains(planning.Questions, q.For) {
 		return usagef(c, "solve takes a question first, and %q is none%s", q.For, suggest.Hint(q.For, planning.Questions))
 	}
-	if c.IsSet("up-to") && (q.UpTo < 1 || q.UpTo > maxRuns) {
-		return usagef(c, "--up-to must be from 1 to %d, not %d", maxRuns, q.UpTo)
+	if err := inRange(c, "up-to", 1, maxRuns); err != nil {
+		return err
 	}
 	if formatOf(c) == "diff" && q.For != "shares" {
 		return usagef(c, "only the answer on shares is a diff")
 	}
-	for _, flag := range []string{"p95-wait", "max-wait"} {
+	for _, flag := range []string{"p95-wait", "worst-wait"} {
 		for _, text := range c.StringSlice(flag) {
-			goal, err := planning.ParseWaitGoal(text, flag == "max-wait")
+			goal, err := planning.ParseWaitGoal(text, flag == "worst-wait")
 			if err != nil {
 				return usagef(c, "--%s: %v", flag, err)
 			}
@@ -60,7 +64,7 @@ func solve(c *cli.Context) error {
 		}
 	}
 	var err error
-	if q.Goal.Makespan, err = timeFlag(c, "makespan"); err != nil {
+	if q.Goal.Makespan, err = simulatedSeconds(c, "makespan"); err != nil {
 		return err
 	}
 	answer, err := plan(c, c.Args().Tail(), func(p *planning.Planner) (*planning.Answer, error) { return p.Solve(c.Context, q) })

@@ -15,8 +15,8 @@ func sweepCommand() *cli.Command {
 		Name:      "sweep",
 		Usage:     "how the result moves as one or two things vary",
 		ArgsUsage: "PATH",
-		Description: `Sweep plays one workload at every point of one or two axes, on all cores.
-An axis is KEY=A,B,C or KEY=FROM..TO:STEP. It exits 1 if no point completes.
+		Description: `Plays one workload at every point of one or two axes, on all cores.
+An axis is KEY=A,B,C or KEY=FROM..TO:STEP. Exits with 1 if no point completes.
 
 ` + changeKeys,
 		UsageText: `
@@ -24,7 +24,7 @@ yarndoc sweep day.yaml --vary nodes=8..16 --metric p95-wait:adhoc
 yarndoc sweep day.yaml --vary nodes=8..16:2 --vary load=1,1.5,2 \
     --format html -o sweep.html`,
 		Flags: slices.Concat([]cli.Flag{
-			repeatable("vary", "an `AXIS`"),
+			repeatable("vary", "an `AXIS`, such as nodes=8..16:2 or load=1,1.5; at most two"),
 			&cli.StringFlag{Name: "metric", Value: "p95-wait", Usage: "the `METRIC` to draw: makespan, median-wait, p95-wait, worst-wait, utilisation, " +
 				"launcher-share or missed-deadlines; a wait, or p95-elapsed, may have :QUEUE after it (default: p95-wait)"},
 		}, planningFlags()),
@@ -42,7 +42,7 @@ func sweep(c *cli.Context) error {
 		axes = append(axes, axis)
 	}
 	if len(axes) < 1 || len(axes) > 2 {
-		return usagef(c, "sweep needs one or two axes, such as --vary nodes=8..16, and got %d", len(axes))
+		return usagef(c, "sweep needs one or two axes, such as --vary nodes=8..16")
 	}
 	metric, err := planning.ParseMetric(c.String("metric"))
 	if err != nil {

@@ -20,24 +20,25 @@ func init() { register(threadsCommand) }
 
 func threadsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "threads", ArgsUsage: "PID|CONTAINER|FILE...",
-		Usage: "say who owns a JVM's threads and native memory",
+		Name: "threads", ArgsUsage: "PID|CONTAINER|FILE…",
+		Usage: "who owns a JVM's threads and native memory",
 		Description: "Groups a process's threads by the library that started them, the Java pool that called it and the jar " +
 			"that shipped it, and sets its memory against its limit. By default it only reads /proc. In place of a process " +
-			"it takes a saved capture, or the output of jstack, ps -efL, pstack and /proc/PID/maps.",
+			"it takes a saved capture, or the output of jstack, ps -efL, pstack and /proc/PID/maps. " +
+			"Exits with 1 if there is a warning, or if a watched process dies.",
 		UsageText: "yarndoc threads 4242 --limit 9g --deps tree.txt\n" +
 			"yarndoc threads container_e17_1700000000000_0042_01_000003\n" +
 			"yarndoc threads 4242 --watch --save last.json\n" +
 			"yarndoc threads jstack.txt ps.txt pstack.txt maps.txt",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "limit", Usage: "the container's memory `SIZE`, such as 9g (default: its cgroup's limit)"},
-			&cli.StringFlag{Name: "deps", Usage: "a `FILE` with the output of mvn dependency:tree or gradle dependencies"},
+			textFlag("limit", "the container's memory `SIZE`, such as 9g (default: its cgroup's limit)"),
+			textFlag("deps", "a `FILE` with the output of mvn dependency:tree or gradle dependencies"),
 			&cli.BoolFlag{Name: "jstack", Usage: "also take a thread dump, which pauses the JVM"},
 			&cli.BoolFlag{Name: "native-stacks", Usage: "also run eu-stack, pstack or gdb, which stops the process for seconds"},
 			&cli.BoolFlag{Name: "watch", Usage: "sample until Ctrl-C, --for or the process's death"},
 			&cli.DurationFlag{Name: "interval", Value: 5 * time.Second, Usage: "the `TIME` between samples with --watch (default: 5s)"},
 			&cli.DurationFlag{Name: "for", Usage: "stop watching after this `TIME`"},
-			&cli.StringFlag{Name: "save", Usage: "also save the capture to `FILE`; with --watch, after each sample"},
+			textFlag("save", "also save the capture to `FILE`; with --watch, after each sample"),
 			formatFlag(), outputFlag(),
 		},
 		Action: runThreads,
@@ -49,8 +50,8 @@ var containerID = regexp.MustCompile(`^container_(e\d+_)?\d+_\d+_\d+_\d+$`)
 func runThreads(c *cli.Context) error {
 	var deps threads.Dependencies
 	var limit int64
-	var err error
-	if c.IsSet("deps") {
+	err := onlyWith(c, "watch", "interval", "for")
+	if err == nil && c.IsSet("deps") {
 		err = withInput(c.String("deps"), func(name string, r io.Reader) (err error) {
 			deps, err = threads.ReadDependencies(name, r)
 			return err

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -10,7 +12,6 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/report"
-	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/stuck"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -20,10 +21,10 @@ func init() { register(whyStuckCommand) }
 func whyStuckCommand() *cli.Command {
 	return &cli.Command{
 		Name: "why-stuck", ArgsUsage: "[ID]",
-		Usage: "say why an application or an Oozie job does not move",
+		Usage: "why an application or an Oozie job does not move",
 		Description: "Names the limit that binds, who holds it, whether waiting helps, and the ways out, each simulated " +
 			"from the live state. ID is that of an application, attempt, container, MapReduce job or Oozie job, or a URL " +
-			"with one. Without an ID, it says what is stuck on the cluster. It only reads.",
+			"with one. Without an ID, it says what is stuck on the cluster. It only reads. Exits with 1 for what is stuck or has failed.",
 		UsageText: "yarndoc why-stuck application_1700000000000_0042\n" +
 			"yarndoc why-stuck --rm http://rm1:8088 --watch\n" +
 			"yarndoc why-stuck 0000007-231114221320000-oozie-oozi-W\n" +
@@ -50,7 +51,10 @@ func question(c *cli.Context) (evidence.Question, error) {
 	if c.NArg() == 1 {
 		id, err := yarnclient.ParseID(c.Args().First())
 		if err != nil {
-			return q, err
+			if info, statErr := os.Stat(c.Args().First()); statErr == nil && info.Mode().IsRegular() {
+				return q, usagef(c, "%s is a file, not an id; give a snapshot with --snapshot", c.Args().First())
+			}
+			return q, usagef(c, "%v", err)
 		}
 		q.ID = &id
 	}
@@ -59,7 +63,7 @@ func question(c *cli.Context) (evidence.Question, error) {
 
 func whyStuck(c *cli.Context) error {
 	q, err := question(c)
-	switch {
+	switch err = cmp.Or(err, onlyWith(c, "watch", "interval")); {
 	case err != nil:
 		return err
 	case !c.Bool("watch"):
@@ -109,7 +113,7 @@ func watch(c *cli.Context, q evidence.Question) error {
 		case round == 0:
 			return err
 		case c.Context.Err() == nil:
-			fmt.Fprintln(c.App.ErrWriter, "yarndoc:", report.Clean(secret.Mask(err.Error())))
+			complain(c.App.ErrWriter, err.Error())
 		}
 		select {
 		case <-c.Context.Done():

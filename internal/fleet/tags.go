@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -101,23 +99,5 @@ func (f Filter) selects(j *Job) bool {
 
 // queueName is the same for "etl", as a job asks, and "root.etl", as YARN answers.
 func queueName(queue string) string { return strings.TrimPrefix(queue, "root.") }
-
-var age = regexp.MustCompile(`^(\d{1,4})([mhdw])$`)
-
-// ParseTime reads a date or a time, in UTC unless it has a zone, or an age such as "7d".
-func ParseTime(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	if m := age.FindStringSubmatch(text); m != nil {
-		n, _ := strconv.Atoi(m[1])
-		unit := map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}[m[2]]
-		return now.Add(-time.Duration(n) * unit).UTC(), nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
-		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
-			return at.UTC(), nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%q is no time: write 2024-03-01, 2024-03-01T06:30+08:00, or an age such as 12h or 7d", text)
-}
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

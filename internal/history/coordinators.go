@@ -56,7 +56,7 @@ func (im *Import) AddCoordinators(path string) error {
 		default:
 			starts := startsOf(s, window)
 			if len(starts) == 0 {
-				im.note("%s starts no run in that time; it lasts from %s to %s, see --from.", name, s.Start.Format(time.DateOnly), s.End.Format(time.DateOnly))
+				im.note("%s starts no run in that time; it lasts from %s to %s, see --since.", name, s.Start.Format(time.DateOnly), s.End.Format(time.DateOnly))
 				continue
 			}
 			e := scheduled(name, starts, app)

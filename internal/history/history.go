@@ -35,20 +35,6 @@ func (w Window) holds(millis int64) bool {
 	return (w.From.IsZero() || millis >= w.From.UnixMilli()) && (w.To.IsZero() || millis < w.To.UnixMilli())
 }
 
-// ParseTime reads a date, a time in UTC or with its offset, or a length such as
-// "36h", which counts back from now.
-func ParseTime(text string, now time.Time) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", time.RFC3339} {
-		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
-			return t, nil
-		}
-	}
-	if seconds, err := scenario.ParseTime(text); err == nil {
-		return now.Add(-time.Duration(seconds) * time.Second), nil
-	}
-	return time.Time{}, fmt.Errorf("%q is not a time such as 2026-03-01, 2026-03-01T06:00Z, or 36h for that long ago", text)
-}
-
 // Import gathers jobs from any number of sources.
 type Import struct {
 	// Window selects jobs by when they finished, and coordinators' runs by when they are due.
@@ -177,7 +163,7 @@ func (im *Import) checkSize() error {
 	}
 	for _, j := range im.jobs {
 		if total += max(j.count, 1); seconds(j.finish-origin) > scenario.MaxSeconds {
-			return errors.New("the jobs span more than ten years; narrow that with --from and --to")
+			return errors.New("the jobs span more than ten years; narrow that with --since and --until")
 		}
 	}
 	for _, why := range slices.Sorted(maps.Keys(im.leftOut)) {
@@ -187,7 +173,7 @@ func (im *Import) checkSize() error {
 	case total == 0:
 		return errors.New(strings.Join(append([]string{"there is nothing to import in that time"}, im.Notes...), "\n"))
 	case total > scenario.MaxApps:
-		return fmt.Errorf("%d jobs are more than a scenario's limit of %d; narrow that with --from and --to", total, scenario.MaxApps)
+		return fmt.Errorf("%d jobs are more than a scenario's limit of %d; narrow that with --since and --until", total, scenario.MaxApps)
 	}
 	return nil
 }

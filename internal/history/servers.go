@@ -139,7 +139,7 @@ func inPages[T any](from, to int64, list func(from, to int64) ([]T, error)) ([]T
 			spans = append(spans, [2]int64{middle + 1, span[1]}, [2]int64{span[0], middle})
 		}
 		if len(all) > scenario.MaxApps {
-			return nil, fmt.Errorf("more than %d applications finished in that time; narrow it with --from and --to", scenario.MaxApps)
+			return nil, fmt.Errorf("more than %d applications finished in that time; narrow it with --since and --until", scenario.MaxApps)
 		}
 	}
 	return all, nil

@@ -32,7 +32,7 @@ const (
 	maxStars = 8
 )
 
-var environmentKeys = []string{"hadoop", "oozie", "conf", "nodes", "set", "variables", "paths", "runs", "apps"}
+var environmentKeys = []string{"hadoop", "oozie", "conf", "nodes", "set", "variables", "hdfs-paths", "runs", "apps"}
 
 // Read reads a .yarndoc.yaml. Its error names the file, the line and the cause.
 func Read(path string) (*File, error) {
@@ -128,7 +128,7 @@ func (r reader) environment(m yamlfile.Mapping, e Environment) Environment {
 	}
 	e.Runs = m.Number("runs", e.Runs, 1, maxRuns)
 	e.Variables = r.over(e.Variables, m, "variables", r.Scalar)
-	e.Paths = r.over(e.Paths, m, "paths", r.existing)
+	e.Paths = r.over(e.Paths, m, "hdfs-paths", r.existing)
 	return e
 }
 

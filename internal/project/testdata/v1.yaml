@@ -5,7 +5,7 @@ conf: conf/common
 nodes: 3x8g:4
 set: {yarn.scheduler.minimum-allocation-mb: 512}
 variables: {queue: default, day: 07}
-paths: {/user/etl/apps: apps}
+hdfs-paths: {/user/etl/apps: apps}
 environments:
   test:
   prod:
