@@ -8,6 +8,7 @@ package cache
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -37,6 +38,8 @@ type Analysis struct {
 
 	findings []finding.Finding
 	app      *eventlog.App
+	// untraced is true if RDDs were persisted, but their reads could not be followed.
+	untraced bool
 }
 
 // RDD is a persisted RDD and the fate of its reads.
@@ -71,16 +74,21 @@ func Analyse(app *eventlog.App, limits measure.Thresholds, pools ...int64) *Anal
 	t := newTrace(app, limits)
 	o := t.observe()
 	a := &Analysis{
-		ID: app.ID, Name: secret.Mask(app.Name), PoolBytes: t.memory.pool, RDDs: []RDD{}, Stages: t.pressures(), Curve: []Point{}, app: app,
+		ID: app.ID, Name: secret.Mask(app.Name), PoolBytes: t.memory.pool, RDDs: []RDD{}, Stages: t.pressures(), Curve: []Point{},
+		app: app, untraced: t.untraced(),
 	}
 	if !t.exhausted() && o.total.Reads > 0 {
-		a.Observed, a.Inferred, a.RDDs = &o.total, !t.recorded(), t.rdds()
+		a.Observed, a.Inferred, a.RDDs = o.total.shown(), !t.recorded(), t.rdds()
 	}
 	for _, f := range limits.Grade(t.findings(o), (app.End - app.Start).Seconds()) {
 		a.findings = append(a.findings, f.Finding)
 	}
 	if a.Inferred {
 		a.NotMeasured = []measure.Missing{{What: "the sizes of cached blocks, and so the hit ratio at other sizes", Switch: blockSwitch}}
+		a.NotMeasured = append(a.NotMeasured, measure.Missing{What: "evictions", Switch: blockSwitch})
+		if a.Observed.blind {
+			a.NotMeasured = append(a.NotMeasured, measure.Missing{What: "which hits were reads from disk", Switch: blockSwitch})
+		}
 	}
 	if a.Observed != nil && t.replayable() {
 		if needed, curve := t.needed(), t.curve(pools); !t.exhausted() {
@@ -97,11 +105,19 @@ func (t *trace) rdds() []RDD {
 	out := []RDD{}
 	for _, d := range t.datasets {
 		if d.counts.Reads > 0 {
-			out = append(out, RDD{d.ID, nameOf(d.RDD), secret.Mask(d.Callsite), levelName(d.Level), d.count, d.bytes, d.counts})
+			out = append(out, RDD{d.ID, nameOf(d.RDD), secret.Mask(d.Callsite), levelName(d.Level), d.count, d.bytes, *d.counts.shown()})
 		}
 	}
 	slices.SortFunc(out, func(a, b RDD) int { return a.ID - b.ID })
 	return out
+}
+
+// replayAim is how near the LRU replay's hit ratio should come to the run's.
+const replayAim = 0.05
+
+// untraced is true past the limits, and for a log from before Spark 1.4, which has no lineage.
+func (t *trace) untraced() bool {
+	return t.exhausted() || t.noLineage && slices.ContainsFunc(t.app.Stages, persists) || len(t.datasets) == 0 && len(t.app.Blocks) > 0
 }
 
 func (t *trace) gaps(a *Analysis) (gaps []string) {
@@ -112,14 +128,21 @@ func (t *trace) gaps(a *Analysis) (gaps []string) {
 	case t.exhausted():
 		return append(gaps, fmt.Sprintf("the cache was not replayed: it has more than the limit of %d blocks or %d steps", maxBlocks, maxWork))
 	case a.Observed == nil:
-		if len(t.datasets) == 0 && len(t.app.Blocks) > 0 {
-			gaps = append(gaps, "blocks were cached, but the log lacks the lineage that says which tasks read them")
+		if a.untraced {
+			gaps = append(gaps, "RDDs were persisted, but the log lacks the lineage that says which tasks read them")
 		}
 		return gaps
 	case a.Inferred:
-		return append(gaps, "the cache was not replayed, as the log has no block updates: set "+blockSwitch)
+		return append(gaps, "evictions, reads from disk and the sizes of blocks were not measured, so the cache was not replayed: set "+blockSwitch)
 	case t.memory.pool == 0:
 		return append(gaps, "the cache was not replayed, as the log does not give the executors' memory")
+	}
+	for _, p := range a.Curve {
+		if p.AsRun && math.Abs(p.LRU.HitRatio-a.Observed.HitRatio) > replayAim {
+			gaps = append(gaps, fmt.Sprintf("at the run's own pool the replay has %s hits and the run had %s, so take the curve and the fixes' results as "+
+				"rough: the replay stores a block when its task ends, and Spark does while it runs",
+				measure.Percent(p.LRU.HitRatio), measure.Percent(a.Observed.HitRatio)))
+		}
 	}
 	if unsized := t.unsized(); len(unsized) > 0 {
 		gaps = append(gaps, "no block of "+list(unsized)+" ever fitted, so its size is not known, and every replay recomputes it")
@@ -143,10 +166,10 @@ func (t *trace) those(test func(*dataset) bool) []*dataset {
 
 func (t *trace) replayable() bool { return t.recorded() && t.memory.pool > 0 && !t.exhausted() }
 
-func (t *trace) withPool(pool int64, p policy) Counts {
+func (t *trace) withPool(pool int64, p policy) *Counts {
 	s := t.asRun()
 	s.pool, s.policy = pool, p
-	return t.replay(s).counts
+	return t.replay(s).counts.shown()
 }
 
 // needed bisects, to within 2%, from the most that an unbounded cache held.
@@ -177,7 +200,7 @@ func (t *trace) curve(asked []int64) (points []Point) {
 	}
 	slices.Sort(pools)
 	for _, pool := range slices.Compact(pools) {
-		points = append(points, Point{pool, pool == t.memory.pool, t.withPool(pool, lru), t.withPool(pool, dagAware), t.withPool(pool, adaptive)})
+		points = append(points, Point{pool, pool == t.memory.pool, *t.withPool(pool, lru), *t.withPool(pool, dagAware), *t.withPool(pool, adaptive)})
 	}
 	return points
 }

@@ -76,8 +76,41 @@ func TestPolicies(t *testing.T) {
 	if p.LRU.RecomputeSeconds != 60 || a.NeededBytes < 108*mb || a.NeededBytes > 111*mb {
 		t.Errorf("%v s lost, %d MB needed; want 60 s, and 2 × 35 + 38.4 MB", p.LRU.RecomputeSeconds, a.NeededBytes/mb)
 	}
-	if c := Analyse(cycle(memoryAndDisk).app(t), defaults); c.Observed.FromDisk != 6 || asRun(t, c).LRU.FromDisk != 6 || c.Observed.Recomputed != 0 {
+	if c := Analyse(cycle(memoryAndDisk).app(t), defaults); c.Observed.diskReads != 6 || asRun(t, c).LRU.diskReads != 6 || c.Observed.Recomputed != 0 {
 		t.Errorf("with a disk: %+v", c.Observed)
+	}
+}
+
+// Spark logs a block's way to disk, and not its way back.
+func TestABlockReadFromDiskIsBackInMemory(t *testing.T) {
+	m, a, b := newLog(), rdd{id: 1, partitions: 1, level: memoryAndDisk}, rdd{id: 2, partitions: 1, level: memoryAndDisk}
+	m.run(m.stores(a, 55), a)
+	m.run(func(int) string { m.block(1, 0, diskOnly, 55); return m.stores(b, 55)(0) }, b)
+	m.run(func(int) string { m.block(2, 0, diskOnly, 55); return finds(0) }, a)
+	m.run(finds, a)
+	got := Analyse(m.app(t), defaults)
+	if c := got.Observed; c.Hits != 1 || *c.FromDisk != 1 || *got.Stages[1].Evicted != 1 {
+		t.Errorf("got %+v, with %d evicted", c, *got.Stages[1].Evicted)
+	}
+}
+
+func TestWhatWasNotMeasuredIsNeverZero(t *testing.T) {
+	m, a := newLog(), rdd{id: 1, partitions: 1, level: memoryAndDisk}
+	m.lines = slices.DeleteFunc(m.lines, func(line string) bool { return strings.Contains(line, "BlockUpdated") })
+	m.run(with(""), a)
+	m.run(with(`"JVM GC Time":5000,"Input Metrics":{"Bytes Read":5},`), a)
+	m.event("StageSubmitted", `"Stage Info":{"Stage ID":9}`)
+	r, _ := Analyse(m.app(t), defaults).Report()
+	for format, want := range map[string]string{"text": "50% 0 B not measured not measured", "html": "<td>not measured", "json": `"notMeasured"`} {
+		var out strings.Builder
+		if err := report.Write(&out, format, r, report.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		text, _, _ := strings.Cut(strings.Join(strings.Fields(out.String()), " "), "</main>")
+		if !strings.Contains(text, want) || !strings.Contains(text, blockSwitch) || strings.Contains(text, `"evicted"`) ||
+			strings.Count(text, `"gcShare"`) > 2 || strings.Count(text, `"fromDisk"`) > 1 {
+			t.Errorf("%s: %s", format, text)
+		}
 	}
 }
 
@@ -86,7 +119,7 @@ func TestPrefetch(t *testing.T) {
 	m.run(m.stores(a, 35), a)
 	m.run(finds, a)
 	// Two blocks fit. Once read they give way to the two on disk, before those tasks start.
-	if p := asRun(t, Analyse(m.app(t), defaults)); p.LRU.FromDisk != 2 || p.DAG.FromDisk != 0 || p.DAG.Hits != 4 {
+	if p := asRun(t, Analyse(m.app(t), defaults)); p.LRU.diskReads != 2 || p.DAG.diskReads != 0 || p.DAG.Hits != 4 {
 		t.Errorf("got %+v", p)
 	}
 }
@@ -207,7 +240,8 @@ func TestNoLineageIsAGap(t *testing.T) {
 	m, a := newLog(), persisted(1, 2)
 	m.run(m.stores(a, 10), a)
 	m.run(finds, rdd{id: 2, partitions: 2}, a)
-	if a := Analyse(m.app(t), defaults); a.Observed != nil || len(a.findings) != 1 || !strings.Contains(a.findings[0].Message, "lineage") {
+	if a := Analyse(m.app(t), defaults); a.Observed != nil || len(a.findings) != 1 || !strings.Contains(a.findings[0].Message, "lineage") ||
+		a.Stages[1].Evicted != nil || !strings.Contains(a.stageSummary(), "not measured") {
 		t.Errorf("got %+v", a.findings)
 	}
 }

@@ -74,10 +74,10 @@ func (t *trace) eviction(o *observer) (measure.Finding, bool) {
 func (c *Counts) best() float64 { return float64(c.Reads-c.First) / float64(max(c.Reads, 1)) }
 
 func outcome(c *Counts) string {
-	if c.FromDisk > 0 && c.Recomputed > 0 {
-		return fmt.Sprintf("%d recomputed, %d read from disk", c.Recomputed, c.FromDisk)
-	} else if c.FromDisk > 0 {
-		return fmt.Sprintf("%d read from disk", c.FromDisk)
+	if c.diskReads > 0 && c.Recomputed > 0 {
+		return fmt.Sprintf("%d recomputed, %d read from disk", c.Recomputed, c.diskReads)
+	} else if c.diskReads > 0 {
+		return fmt.Sprintf("%d read from disk", c.diskReads)
 	}
 	return fmt.Sprintf("%d recomputed", c.Recomputed)
 }
@@ -94,7 +94,7 @@ func (d *dataset) summary() string {
 		}
 		text += fmt.Sprintf("; %d recomputed × %s", d.counts.Recomputed, each)
 	}
-	if d.counts.FromDisk > 0 {
+	if d.counts.diskReads > 0 {
 		text += fmt.Sprintf("; %s from disk, at an assumed %s/s", measure.Bytes(d.counts.diskBytes), measure.Bytes(diskRate))
 	}
 	return text

@@ -39,7 +39,7 @@ func (a *Analysis) page() *htmlpage.Page {
 		for _, call := range calls(short) {
 			p.Add(htmlpage.Text(fmt.Sprintf("A shortage for %s %s.", call.Label, call.Value)))
 		}
-		p.Add(table(stageTable(short, pageRows)))
+		p.Add(table(a.stageTable(pageRows)))
 	}
 	return p
 }
@@ -66,7 +66,7 @@ func (a *Analysis) chart(title string, unit htmlpage.Unit, value func(*Counts) f
 }
 
 func (a *Analysis) timeline() htmlpage.Timeline {
-	t := htmlpage.Timeline{Title: "What each stage was short of", Kinds: []string{"nothing", "cache", "shuffle", "tasks", "several"}}
+	t := htmlpage.Timeline{Title: "What each stage was short of", Kinds: []string{"nothing seen", "cache", "shuffle", "tasks", "several"}}
 	for _, s := range a.Stages {
 		kind := max(slices.Index(t.Kinds, s.lacked()), 0)
 		if len(s.Short) > 1 {

@@ -4,103 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 )
 
 // A cache hit leaves no event. The observer tells hits from misses by where
 // each block was when its task began, and by the bytes that the task read.
-
-type place uint8
-
-const (
-	nowhere place = iota
-	onDisk
-	inMemory
-)
-
-// loss is why a block was not there.
-type loss uint8
-
-const (
-	neverFit loss = iota
-	evicted
-	executorGone
-	unpersisted
-)
-
-// change is a block's new place, the best on any executor, from a line on.
-type change struct {
-	line  int
-	place place
-	why   loss
-}
-
-// histories gives the changes of each block.
-func (t *trace) histories() [][]change {
-	type copyOf struct {
-		executor *eventlog.Executor
-		place    place
-	}
-	history, copies := make([][]change, t.blocks), make([][]copyOf, t.blocks)
-	held := map[*eventlog.Executor][]int{}
-	move := func(b int, e *eventlog.Executor, to place, line int, why loss) {
-		copies[b] = slices.DeleteFunc(copies[b], func(c copyOf) bool { return e == nil || c.executor == e })
-		if to != nowhere {
-			copies[b], held[e] = append(copies[b], copyOf{e, to}), append(held[e], b)
-		}
-		now := change{line, nowhere, why}
-		for _, c := range copies[b] {
-			now.place = max(now.place, c.place)
-		}
-		if now.place != at(history[b], line).place || why == unpersisted {
-			history[b] = append(history[b], now)
-		}
-	}
-	updates := t.app.Blocks
-	until := func(line int) {
-		for ; len(updates) > 0 && updates[0].Line < line; updates = updates[1:] {
-			if b, ok := t.block(&updates[0]); ok {
-				move(b, updates[0].Executor, placeOf(updates[0].Level), updates[0].Line, evicted)
-			}
-		}
-	}
-	for i := 0; i < len(t.steps) && !t.exhausted(); i++ {
-		s := &t.steps[i]
-		switch until(s.start); {
-		case s.dropped != nil:
-			for p := range s.dropped.count {
-				move(s.dropped.first+p, nil, nowhere, s.start, unpersisted)
-			}
-			t.work += 100 * s.dropped.count
-		case s.stage == nil:
-			for _, b := range held[s.executor] {
-				move(b, s.executor, nowhere, s.start, executorGone)
-			}
-		}
-	}
-	until(math.MaxInt)
-	return history
-}
-
-func placeOf(l eventlog.Level) place {
-	switch {
-	case l.Memory || l.OffHeap:
-		return inMemory
-	case l.Disk:
-		return onDisk
-	}
-	return nowhere
-}
-
-// at is the last change up to a line.
-func at(history []change, line int) change {
-	i, _ := slices.BinarySearchFunc(history, line+1, func(c change, line int) int { return cmp.Compare(c.line, line) })
-	if i == 0 {
-		return change{}
-	}
-	return history[i-1]
-}
 
 // observer works out what happened in the run itself.
 type observer struct {
@@ -165,6 +72,7 @@ func (o *observer) read(b int, n *node) bool {
 	}
 	for _, c := range []*Counts{&o.total, &d.counts, &s.stage.counts} {
 		c.add(f, d, o.sizes[b])
+		c.blind = c.blind || f == hit && !o.recorded() && n.level.Memory && n.level.Disk
 	}
 	return f == hit || f == fromDisk
 }
@@ -197,6 +105,9 @@ func (o *observer) fate(b int, n *node) fate {
 		}
 	}
 	if before.place == onDisk {
+		if n.level.Memory {
+			o.lost(before)
+		}
 		return fromDisk
 	}
 	return hit

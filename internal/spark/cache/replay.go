@@ -208,8 +208,9 @@ func (r *replay) read(id int, n *node) bool {
 	case b.making, b.holder() != nil && !n.level.Memory:
 		f = hit
 	case b.holder() != nil:
-		r.admit(b, b.disk)
-		f = fromDisk
+		if f = fromDisk; returnsToMemory(n.level, b.disk == r.here) {
+			r.admit(b, b.disk)
+		}
 	case b.made:
 		f = recomputed
 	}
@@ -243,6 +244,17 @@ func (r *replay) storeUntil(line int) {
 // unrollStart, and half as much again whenever that is used up.
 const unrollStart = 1 << 20
 
+func unrollNext(reserved int64) int64 { return reserved + reserved/2 }
+
+// reservation is the most that Spark reserves for a block.
+func reservation(bytes int64) int64 {
+	reserved := int64(unrollStart)
+	for reserved < bytes {
+		reserved = unrollNext(reserved)
+	}
+	return reserved
+}
+
 // admit puts a block in memory if room can be made. What was evicted for its
 // first reservations stays evicted when a later one fails.
 func (r *replay) admit(b *block, s *store) bool {
@@ -254,7 +266,7 @@ func (r *replay) admit(b *block, s *store) bool {
 		need := r.nextUse(b)
 		may = func(other *block) bool { return r.nextUse(other) > need }
 	}
-	for reserved := int64(unrollStart); ; reserved += reserved / 2 {
+	for reserved := int64(unrollStart); ; reserved = unrollNext(reserved) {
 		r.peak = max(r.peak, s.used+s.granted+reserved)
 		if short := s.used + s.granted + reserved - s.pool; short > 0 {
 			if r.policy == lru && short > s.used-s.usedBy[b.set] {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -35,8 +36,14 @@ func (a *Analysis) title() string {
 
 func (a *Analysis) headline() string {
 	c := a.Observed
-	if c == nil {
+	switch {
+	case a.untraced:
+		return "the reads of the cache were not measured"
+	case c == nil:
 		return "no read of a persisted RDD is in the log"
+	case c.blind:
+		return fmt.Sprintf("%s of %s of the cache found their block, in memory or on disk (which was not measured); %s, "+
+			"as inferred from the bytes that tasks read", measure.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
 	}
 	text := fmt.Sprintf("%s of %s of the cache were hits; %s", measure.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
 	if a.Inferred {
@@ -55,7 +62,7 @@ func (a *Analysis) print(p *report.Printer) {
 	p.Gap()
 	p.Paragraph("%s", a.stageSummary())
 	if short := a.short(); len(short) > 0 {
-		p.FitTable(stageTable(short, textRows))
+		p.FitTable(a.stageTable(textRows))
 		more(p, len(short), "stage")
 		p.Gap()
 		p.Facts(calls(short))
@@ -79,11 +86,11 @@ func (a *Analysis) rddTable(most int) (header []string, rows [][]string) {
 	rdds := slices.Clone(a.RDDs)
 	slices.SortStableFunc(rdds, func(x, y RDD) int { return cmp.Or(y.misses()-x.misses(), cmp.Compare(y.Bytes, x.Bytes)) })
 	for _, r := range rdds[:min(len(rdds), most)] {
-		size := "not measured"
+		size := unmeasured
 		if r.Bytes > 0 {
 			size = measure.Bytes(r.Bytes)
 		}
-		rows = append(rows, []string{fmt.Sprint(r.ID), r.Name, r.Level, size, fmt.Sprint(r.Reads), fmt.Sprint(r.Hits), fmt.Sprint(r.misses())})
+		rows = append(rows, []string{fmt.Sprint(r.ID), r.Name, r.Level, size, fmt.Sprint(r.Reads), fmt.Sprint(r.Hits), r.missed()})
 	}
 	return []string{"RDD", "name", "level", "size", "reads", "hits", "missed"}, rows
 }
@@ -96,12 +103,21 @@ func (a *Analysis) short() []Stage {
 }
 
 func (a *Analysis) stageSummary() string {
-	if short := len(a.short()); short > 0 {
-		return fmt.Sprintf("Memory was short in %d of %s.", short, words.Count(len(a.Stages), "stage"))
-	} else if len(a.Stages) == 0 {
+	short, stages := len(a.short()), words.Count(len(a.Stages), "stage")
+	blind := a.untraced || a.Observed != nil && a.Observed.blind
+	switch {
+	case len(a.Stages) == 0:
 		return "No stage is in the log."
+	case !slices.ContainsFunc(a.Stages, func(s Stage) bool { return s.GCShare != nil }):
+		return fmt.Sprintf("No task of its %s ended, so their memory was not measured.", stages)
+	case short > 0 && blind:
+		return fmt.Sprintf("Memory was short in %d of %s. The cache may have been in others: that was not measured.", short, stages)
+	case short > 0:
+		return fmt.Sprintf("Memory was short in %d of %s.", short, stages)
+	case blind:
+		return fmt.Sprintf("Of %s, none was short of memory for tasks or shuffle. The cache was not measured.", stages)
 	}
-	return fmt.Sprintf("Of %s, none was short of memory for tasks, shuffle or cache.", words.Count(len(a.Stages), "stage"))
+	return fmt.Sprintf("Of %s, none was short of memory for tasks, shuffle or cache.", stages)
 }
 
 func (s *Stage) number() string {
@@ -113,17 +129,36 @@ func (s *Stage) number() string {
 
 func (s *Stage) lacked() string { return strings.Join(s.Short, "+") }
 
-func stageTable(stages []Stage, most int) (header []string, rows [][]string) {
+func (a *Analysis) stageTable(most int) (header []string, rows [][]string) {
+	stages := a.short()
 	for _, s := range stages[:min(len(stages), most)] {
-		missed := 0
+		missed := "0"
 		if s.Cache != nil {
-			missed = s.Cache.misses()
+			missed = s.Cache.missed()
+		} else if a.untraced {
+			missed = unmeasured
 		}
 		rows = append(rows, []string{
-			s.number(), s.Name, s.lacked(), measure.Percent(s.GCShare), measure.Bytes(s.SpilledBytes), fmt.Sprint(missed), fmt.Sprint(s.Displaced),
+			s.number(), s.Name, s.lacked(), spell(s.GCShare, measure.Percent), spell(s.SpilledBytes, measure.Bytes), missed, spell(s.Evicted, strconv.Itoa),
 		})
 	}
 	return []string{"stage", "name", "short", "GC", "spilled", "missed", "evicted"}, rows
+}
+
+const unmeasured = "not measured"
+
+func spell[N any](figure *N, unit func(N) string) string {
+	if figure == nil {
+		return unmeasured
+	}
+	return unit(*figure)
+}
+
+func (c *Counts) missed() string {
+	if c.blind {
+		return unmeasured
+	}
+	return strconv.Itoa(c.misses())
 }
 
 // calls has the action of each case that occurs.

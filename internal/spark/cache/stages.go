@@ -13,13 +13,14 @@ type Stage struct {
 	// Short has some of "tasks", "shuffle" and "cache".
 	Short []string `json:"short"`
 	// CallsFor is the action that follows, if anything was short.
-	CallsFor     string  `json:"callsFor,omitempty"`
-	TaskSeconds  float64 `json:"taskSeconds"`
-	GCShare      float64 `json:"gcShare"`
-	SpilledBytes int64   `json:"spilledBytes"`
-	// Displaced counts the blocks evicted while it ran that were needed again.
-	Displaced int     `json:"displaced"`
-	Cache     *Counts `json:"cache,omitempty"`
+	CallsFor    string  `json:"callsFor,omitempty"`
+	TaskSeconds float64 `json:"taskSeconds"`
+	// GCShare and SpilledBytes are nil if none of its tasks ended.
+	GCShare      *float64 `json:"gcShare,omitempty"`
+	SpilledBytes *int64   `json:"spilledBytes,omitempty"`
+	// Evicted counts the blocks evicted while it ran that were needed again. It is nil if the log does not tell.
+	Evicted *int    `json:"evicted,omitempty"`
+	Cache   *Counts `json:"cache,omitempty"`
 
 	from, to eventlog.Millis
 }
@@ -48,7 +49,7 @@ func gcShare(s *eventlog.Stage) float64 {
 }
 
 func (t *trace) pressures() []Stage {
-	out := make([]Stage, len(t.stages))
+	out, untraced := make([]Stage, len(t.stages)), t.untraced()
 	for i, s := range t.stages {
 		p := pressure{
 			tasks: gcShare(s.Stage) >= t.memory.gcHigh, shuffle: s.Total.MemorySpilled+s.Total.DiskSpilled > 0,
@@ -56,11 +57,16 @@ func (t *trace) pressures() []Stage {
 		}
 		out[i] = Stage{
 			ID: s.ID, Attempt: s.Attempt, Name: secret.Mask(s.Name), Short: p.names(), CallsFor: actions[p],
-			TaskSeconds: s.Total.Run.Seconds(), GCShare: min(float64(s.Total.GC)/float64(max(s.Total.Run, 1)), 1),
-			SpilledBytes: s.Total.DiskSpilled, Displaced: s.displaced, from: s.Submitted, to: t.endOf(s.Stage),
+			TaskSeconds: s.Total.Run.Seconds(), from: s.Submitted, to: t.endOf(s.Stage),
 		}
-		if s.counts.Reads > 0 {
-			out[i].Cache = &s.counts
+		if s.Succeeded+s.Failed+s.Killed > 0 {
+			out[i].GCShare, out[i].SpilledBytes = new(min(float64(s.Total.GC)/float64(max(s.Total.Run, 1)), 1)), new(s.Total.DiskSpilled)
+		}
+		if !untraced && (t.recorded() || len(t.datasets) == 0) {
+			out[i].Evicted = new(s.displaced)
+		}
+		if !untraced && s.counts.Reads > 0 {
+			out[i].Cache = s.counts.shown()
 		}
 	}
 	return out

@@ -17,12 +17,13 @@ const (
 
 // trace is what the tasks asked of the cache. It holds at any cache size.
 type trace struct {
-	app      *eventlog.App
-	memory   memory
-	datasets []*dataset
-	byID     map[int]*dataset
-	stages   []*stage
-	steps    []step
+	app       *eventlog.App
+	memory    memory
+	datasets  []*dataset
+	byID      map[int]*dataset
+	stages    []*stage
+	steps     []step
+	noLineage bool
 	// blocks counts the partitions of the datasets, and sizes has the bytes of each in memory.
 	blocks int
 	sizes  []int64
@@ -92,10 +93,10 @@ func (t *trace) dataset(r eventlog.StageRDD) *dataset {
 func newTrace(app *eventlog.App, limits measure.Thresholds) *trace {
 	t := &trace{app: app, memory: memoryOf(app, limits), byID: map[int]*dataset{}}
 	// Before Spark 1.4 a stage lists its RDDs without their parents.
-	noLineage := slices.ContainsFunc(app.Stages, func(s *eventlog.Stage) bool { return len(s.RDDs) > 1 && len(s.RDDs[0].Parents) == 0 })
+	t.noLineage = slices.ContainsFunc(app.Stages, func(s *eventlog.Stage) bool { return len(s.RDDs) > 1 && len(s.RDDs[0].Parents) == 0 })
 	for _, s := range app.Stages {
 		st := &stage{Stage: s}
-		if t.stages = append(t.stages, st); !noLineage {
+		if t.stages = append(t.stages, st); !t.noLineage {
 			st.plan = t.plan(s)
 		}
 	}
@@ -199,50 +200,3 @@ func meanOfKnown(sizes []int64) int64 {
 
 // recorded reports whether the log tells what was stored.
 func (t *trace) recorded() bool { return t.app.BlockEvents || len(t.app.Blocks) > 0 }
-
-// Counts are the fates of the reads of cached partitions.
-type Counts struct {
-	Reads int `json:"reads"`
-	// Hits were found in memory, and FromDisk on disk.
-	Hits     int `json:"hits"`
-	FromDisk int `json:"fromDisk"`
-	// First were computed for the first time, which no cache avoids.
-	First      int `json:"firstComputed"`
-	Recomputed int `json:"recomputed"`
-	// RecomputeSeconds is the task time that the recomputed took.
-	RecomputeSeconds float64 `json:"recomputeSeconds"`
-	// HitRatio is Hits over Reads.
-	HitRatio  float64 `json:"hitRatio"`
-	diskBytes int64
-}
-
-type fate int
-
-const (
-	hit fate = iota
-	fromDisk
-	first
-	recomputed
-)
-
-func (c *Counts) add(f fate, d *dataset, bytes int64) {
-	switch c.Reads++; f {
-	case hit:
-		c.Hits++
-	case fromDisk:
-		c.FromDisk, c.diskBytes = c.FromDisk+1, c.diskBytes+bytes
-	case first:
-		c.First++
-	case recomputed:
-		c.Recomputed, c.RecomputeSeconds = c.Recomputed+1, c.RecomputeSeconds+d.cost
-	}
-	c.HitRatio = float64(c.Hits) / float64(c.Reads)
-}
-
-// diskRate is the bytes a second at which a block is taken to come back from disk.
-const diskRate = 100 << 20
-
-// seconds is the task time lost to misses.
-func (c *Counts) seconds() float64 { return c.RecomputeSeconds + float64(c.diskBytes)/diskRate }
-
-func (c *Counts) misses() int { return c.Recomputed + c.FromDisk }

@@ -4,16 +4,19 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/spark/cache"
 )
 
-// counted is what a job's accumulators say of its cached partitions.
-type counted struct{ Reads, Computed int }
+// counted is what a job itself counted of its cached partitions.
+type counted struct{ Reads, Computed, FromDisk int }
 
-func (c counted) ratio() float64 { return 100 * float64(c.Reads-c.Computed) / float64(c.Reads) }
+func (c counted) ratio() float64 { return 100 * float64(c.Reads-c.Computed-c.FromDisk) / float64(c.Reads) }
 
 func analyse(t *testing.T, name string, pools ...int64) (*cache.Analysis, counted) {
 	t.Helper()
@@ -29,7 +32,7 @@ func analyse(t *testing.T, name string, pools ...int64) (*cache.Analysis, counte
 }
 
 var (
-	workloads = []string{"mixed", "nested", "single", "phases", "executors", "chain", "wide"}
+	workloads = []string{"mixed", "nested", "single", "phases", "executors", "chain", "wide", "disk", "diskbig"}
 	sizes     = []string{"small", "medium", "large"}
 )
 
@@ -68,7 +71,7 @@ func TestReplayIsWithinFivePointsOfSpark(t *testing.T) {
 }
 
 func TestObservedCountsAreSparks(t *testing.T) {
-	names := []string{"disk", "unlogged", "eviction", "eviction-twin"}
+	names := []string{"unlogged", "disk-unlogged", "eviction", "eviction-twin", "chain-one-slot"}
 	for _, w := range workloads {
 		for _, size := range sizes {
 			names = append(names, w+"-"+size)
@@ -76,11 +79,27 @@ func TestObservedCountsAreSparks(t *testing.T) {
 	}
 	for _, name := range names {
 		a, want := analyse(t, "cache-"+name)
-		if got := (counted{a.Observed.Reads, a.Observed.First + a.Observed.Recomputed}); got != want {
+		got, unlogged := a.Observed, strings.HasSuffix(name, "unlogged")
+		if got.Reads != want.Reads || got.First+got.Recomputed != want.Computed {
 			t.Errorf("%s: %+v, and Spark counted %+v", name, got, want)
 		}
-		if a.Inferred != (name == "unlogged") || a.Inferred != (len(a.Curve) == 0) {
+		// A block's return to memory is not logged, so a race with a neighbour's is not seen.
+		if (got.FromDisk == nil) != (name == "disk-unlogged") || got.FromDisk != nil && math.Abs(float64(*got.FromDisk-want.FromDisk)) > 1 {
+			t.Errorf("%s: %+v, and Spark read %d from disk", name, got, want.FromDisk)
+		}
+		if a.Inferred != unlogged || a.Inferred != (len(a.Curve) == 0) {
 			t.Errorf("%s: inferred is %v, with %d points", name, a.Inferred, len(a.Curve))
+		}
+	}
+}
+
+// The small chain is missed because its tasks overlap, and the report says where a replay is off.
+func TestAReplayThatIsOffSaysSo(t *testing.T) {
+	for name, want := range map[string]bool{"small": true, "exact": true, "one-slot": false, "medium": false} {
+		a, _ := analyse(t, "cache-chain-"+name)
+		r, _ := a.Report()
+		if said := slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return strings.Contains(f.Message, "as rough") }); said != want {
+			t.Errorf("%s: %+v", name, r.Findings)
 		}
 	}
 }
