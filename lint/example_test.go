@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/lint"
 )
 
@@ -38,4 +39,25 @@ yarn.scheduler.capacity.maximum-am-resource-percent=0.2`
 	fmt.Printf("%s:%d: %s: %s\n", f.File, f.Line, f.Severity, f.Message)
 	// Output:
 	// workflow.xml:4: error: 4 launchers leave no room in root.default's AM share, so their jobs can never start
+}
+
+func ExampleFix() {
+	const site = `<configuration>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>16g</value></property>
+</configuration>`
+	repair, err := lint.Fix(context.Background(), lint.Options{
+		Paths:    []string{"yarn-site.xml"},
+		Contents: map[string][]byte{"yarn-site.xml": []byte(site)},
+	})
+	if err != nil {
+		panic(err)
+	}
+	// Nothing is on disk until repair.Write is called.
+	fmt.Println("fails before:", repair.Before.Fails(finding.Error), "after:", repair.After.Fails(finding.Error))
+	fmt.Printf("%s\n", repair.Changes[0].New)
+	// Output:
+	// fails before: true after: false
+	// <configuration>
+	//   <property><name>yarn.scheduler.maximum-allocation-mb</name><value>16384</value></property>
+	// </configuration>
 }

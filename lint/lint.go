@@ -1,9 +1,15 @@
 // Package lint finds what is wrong in Oozie apps and Hadoop configuration
 // before they are deployed, and offers fixes that it has simulated.
+//
+// [Run] is the command `yarndoc lint`, and [Fix] is its --diff; [Repair.Write]
+// then makes that --fix. Neither asks a server. A finding's rule id and severity
+// are stable, and its wording is not. Later releases may add fields, so key
+// struct literals.
 package lint
 
 import (
 	"context"
+	"slices"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -80,12 +86,7 @@ type Result struct {
 
 // Fails reports whether a finding is at or above a severity.
 func (r *Result) Fails(on finding.Severity) bool {
-	for _, f := range r.Findings {
-		if f.Severity.AtLeast(on) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(on) })
 }
 
 // Cluster says what one cluster was taken to be.
@@ -93,10 +94,11 @@ type Cluster struct {
 	// Name is that of its environment, or else of its configuration.
 	Name string `json:"name"`
 	// Conf are the paths of its configuration; none means Hadoop's defaults.
-	Conf      []string `json:"conf"`
-	Hadoop    Basis    `json:"hadoop"`
-	Oozie     Basis    `json:"oozie"`
-	Scheduler Basis    `json:"scheduler"`
+	Conf []string `json:"conf"`
+	// Hadoop and Oozie are versions, and Scheduler is "capacity", "fair" or the like.
+	Hadoop    Basis `json:"hadoop"`
+	Oozie     Basis `json:"oozie"`
+	Scheduler Basis `json:"scheduler"`
 	// Size is such as "10 nodes, 327680 MB, 160 vcores", or "unknown".
 	Size Basis `json:"size"`
 }
@@ -110,8 +112,9 @@ type Basis struct {
 	Known bool `json:"known"`
 }
 
-// Run lints. It fails only for a missing path, a bad option or a cancelled
-// context; what is wrong inside files is in the findings.
+// Run lints. It fails for a missing path, a bad option, a cancelled context, or
+// a .yarndoc.yaml, baseline or base that cannot be read. What is wrong inside
+// the files under lint is in the findings.
 func Run(ctx context.Context, opts Options) (*Result, error) {
 	s, err := newSetup(opts)
 	if err != nil {

@@ -29,7 +29,8 @@ type Repair struct {
 
 // Change is one file's content before and after a repair.
 type Change struct {
-	Path     string
+	Path string
+	// Old and New are the whole file, in its own encoding.
 	Old, New []byte
 }
 

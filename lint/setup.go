@@ -25,6 +25,9 @@ type setup struct {
 }
 
 func newSetup(opts Options) (*setup, error) {
+	if opts.Runs < 0 {
+		return nil, fmt.Errorf("the number of runs is %d, and cannot be negative", opts.Runs)
+	}
 	s := &setup{Options: opts, project: &project.File{Environments: []project.Environment{{}}}}
 	s.Contents = map[string][]byte{}
 	for path, data := range opts.Contents {

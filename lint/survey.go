@@ -70,7 +70,7 @@ func (v *survey) load() error {
 	for _, e := range v.envs {
 		key := fmt.Sprintf("%q %q", e.Variables, e.Paths)
 		if projects[key] == nil {
-			p, err := oozie.Load(v.Paths, oozie.Options{Properties: e.Variables, Paths: e.Paths, Contents: v.Contents})
+			p, err := oozie.Load(v.Paths, oozie.Options{Properties: e.Variables, HDFSPaths: e.Paths, Contents: v.Contents})
 			if err != nil {
 				return err
 			}

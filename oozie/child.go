@@ -79,14 +79,24 @@ func (p *planner) jobSetting(c conf, key, fallback string) text {
 	return c.or(p.setting(key, fallback), key)
 }
 
-func (p *planner) task(c conf, kind string) Container {
-	options := p.jobSetting(c, "mapreduce."+kind+".java.opts", "")
+// taskKeys size one kind of MapReduce task.
+type taskKeys struct{ memory, vcores, options string }
+
+var (
+	mapKeys    = taskKeys{keyMapMemory, keyMapVCores, keyMapOpts}
+	reduceKeys = taskKeys{"mapreduce.reduce.memory.mb", "mapreduce.reduce.cpu.vcores", "mapreduce.reduce.java.opts"}
+)
+
+func (p *planner) task(c conf, keys taskKeys) Container {
+	options := p.jobSetting(c, keys.options, "")
 	if options.Value == "" {
 		options = p.jobSetting(c, keyChildOpts, p.childOptions())
 	}
+	heapMB := heap(options)
 	return Container{
-		MemoryMB:    taskMemory(number(p.jobSetting(c, "mapreduce."+kind+".memory.mb", "1024"), 1024), heap(options)),
-		VCores:      number(p.jobSetting(c, "mapreduce."+kind+".cpu.vcores", "1"), 1),
+		MemoryMB:    taskMemory(number(p.jobSetting(c, keys.memory, "1024"), 1024), heapMB),
+		VCores:      number(p.jobSetting(c, keys.vcores, "1"), 1),
+		HeapMB:      heapMB,
 		JavaOptions: options,
 	}
 }
@@ -114,7 +124,7 @@ func (p *planner) mapReduce(c conf) *Child {
 			MemoryMB: number(p.jobSetting(c, keyAMMemory, "1536"), 1536),
 			VCores:   number(p.jobSetting(c, keyAMVCores, "1"), 1),
 		},
-		Task: p.task(c, "map"), Reduce: p.task(c, "reduce"),
+		Task: p.task(c, mapKeys), Reduce: p.task(c, reduceKeys),
 		// The input decides the number of maps; this key is only a hint.
 		Tasks:     assumed(number(p.jobSetting(c, "mapreduce.job.maps", "2"), 2)),
 		Reduces:   number(p.jobSetting(c, "mapreduce.job.reduces", "1"), 1),

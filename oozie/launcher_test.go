@@ -229,7 +229,7 @@ func TestChildren(t *testing.T) {
 		tree := single("", body)
 		tree["tez.q"] = "-- set tez.queue.name=no;\nSET hive.execution.engine = tez; set tez.queue.name=${Q};\nset hive.tez.container.size=4096;"
 		a := plan(t, on(t, "5"), tree).Actions[0]
-		got := []string{"never", "maybe", "certain"}[a.Submits]
+		got := a.Submits.String()
 		if c := a.Child; c != nil {
 			got += fmt.Sprintf(" %s %s %d %dx%d", c.Engine.Value, c.Queue.Value, c.AM.MemoryMB.Value, c.Tasks.Value, c.Task.MemoryMB.Value)
 		}

@@ -1,9 +1,10 @@
 package oozie
 
 import (
+	"strings"
+
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
 
 // Plan is what one run of an app asks of one cluster.
@@ -40,11 +41,11 @@ type Action struct {
 	Origin   finding.Origin
 	// OnError is true if only an error transition leads here.
 	OnError bool
-	// Conditional is true if a decision that cannot be evaluated may skip it.
-	Conditional bool
-	// Guard is the place of the innermost such decision; zero if there is none.
+	// Guard is the place of the innermost decision that may skip it and cannot
+	// be evaluated; zero if there is none.
 	Guard finding.Origin
 
+	// Launcher is what the action itself asks of YARN.
 	Launcher Launcher
 	// Submits is whether it starts another YARN application, and Why says how that is known.
 	Submits Likelihood
@@ -60,11 +61,10 @@ type Action struct {
 
 // ID returns the name after the sub-workflow path, such as "import/orders". It is unique in a plan.
 func (a *Action) ID() string {
-	id := ""
-	for _, name := range a.Path {
-		id += name + "/"
+	if len(a.Path) == 0 {
+		return a.Name
 	}
-	return id + a.Name
+	return strings.Join(a.Path, "/") + "/" + a.Name
 }
 
 // Likelihood is whether an action submits a job.
@@ -77,8 +77,21 @@ const (
 	Certain                   // Hive, Pig, DistCp, a Sqoop import or export, Spark on YARN, map-reduce
 )
 
+// String gives "never", "maybe" or "certain".
+func (l Likelihood) String() string {
+	switch l {
+	case Never:
+		return "never"
+	case Maybe:
+		return "maybe"
+	default:
+		return "certain"
+	}
+}
+
 // Launcher is the YARN application in which Oozie runs an action.
 type Launcher struct {
+	// AM is the container of its ApplicationMaster.
 	AM Container
 	// Map is the second container of an Oozie 4 launcher that is not uber; otherwise nil.
 	Map *Container
@@ -183,7 +196,8 @@ type Choice struct {
 // Ignored is a launcher setting that has no effect.
 type Ignored struct {
 	Key, Value string
-	Origin     finding.Origin
+	// Origin is the place of the key.
+	Origin finding.Origin
 	// Reason is a clause, such as "Oozie 5 does not read Oozie 4's launcher keys".
 	Reason string
 	// Use is the key that has the intended effect on this version, in an
@@ -204,7 +218,7 @@ const (
 	GapJobXML      GapKind = "job-xml"      // not in the tree, or malformed
 	GapDatasets    GapKind = "datasets"     // a file that a coordinator includes; only Check looks for it
 	GapActionType  GapKind = "action-type"  // not one of Apache Oozie's; taken to have no launcher
-	GapLimit       GapKind = "limit"        // the plan stops at MaxNodes
+	GapLimit       GapKind = "limit"        // sub-workflows nest or multiply past what a plan holds
 )
 
 // Gap is something that a plan had to do without.
@@ -217,6 +231,3 @@ type Gap struct {
 	// Origin is the first place that needs it.
 	Origin finding.Origin
 }
-
-// MaxNodes is how many workflow nodes a plan holds before it stops inlining sub-workflows.
-const MaxNodes = job.MaxNodes

@@ -30,7 +30,6 @@ type planner struct {
 
 // Plan works out what a run asks of the cluster. The overlay, which may be nil,
 // holds properties to treat as the last in every action's <configuration>.
-// It is safe for concurrent use.
 func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
 	p := &planner{
 		Plan: &Plan{App: a, Together: &Group{}}, cluster: c, version: c.Oozie().Version, overlay: job.Properties{},
@@ -62,7 +61,7 @@ func (a *App) Plan(c *cluster.Cluster, overlay map[string]string) *Plan {
 func (p *planner) action(from *job.Action, task flow.Task) *Action {
 	a := &Action{Name: from.Name, Type: from.Type, Path: from.Path, Workflow: from.Workflow, Origin: from.Origin, OnError: task.OnError}
 	if task.Guard != nil {
-		a.Conditional, a.Guard = true, task.Guard.Origin
+		a.Guard = task.Guard.Origin
 	}
 	c := p.conf(from)
 	if release.LauncherIsAM.In(p.version) {

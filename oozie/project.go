@@ -1,5 +1,13 @@
 // Package oozie reads Oozie workflows, coordinators and bundles, and works out
 // what their actions ask of YARN and which of them can run together.
+//
+// [Load] reads a tree into a [Project] and lists its apps. [Project.Check] finds
+// what Oozie would reject, and [App.Plan] sizes one app's launchers and jobs for
+// a cluster. Nothing here asks a server. What a file leaves open is a [Gap], and
+// each [Value] says how sure it is and where it came from.
+//
+// Later releases may add fields and constants, so key struct literals and give
+// switches a default.
 package oozie
 
 import (
@@ -40,8 +48,8 @@ func KindOf(path string) Kind {
 type Options struct {
 	// Properties override every app's job properties, as -D does in Oozie's client.
 	Properties map[string]string
-	// Paths maps HDFS prefixes, such as "/user/etl/apps", to local folders.
-	Paths map[string]string
+	// HDFSPaths maps HDFS prefixes, such as "/user/etl/apps", to local folders.
+	HDFSPaths map[string]string
 	// Contents stand in for the files at these paths, which need not exist.
 	Contents map[string][]byte
 }
@@ -52,7 +60,8 @@ type File struct {
 	Kind Kind
 }
 
-// Project is a set of Oozie files, each parsed once.
+// Project is a set of Oozie files, each parsed once. Its methods, and those of
+// its apps, are safe for concurrent use.
 type Project struct {
 	// Files are the definitions among the given paths, malformed ones included.
 	Files []File
@@ -69,7 +78,7 @@ type Project struct {
 // are not Oozie's are passed over. What lies beside a given file is read too,
 // as it may hold the file's properties. Load fails only if a path cannot be read.
 func Load(paths []string, opts Options) (*Project, error) {
-	t, err := tree.Open(paths, opts.Paths, opts.Contents)
+	t, err := tree.Open(paths, opts.HDFSPaths, opts.Contents)
 	if err != nil {
 		return nil, err
 	}

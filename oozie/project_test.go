@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/oozie"
+	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
 
 // tree shows a group with "|" between members that run together.
@@ -47,7 +48,7 @@ func TestStepsTakeTheWidestBranch(t *testing.T) {
 		steps = append(steps, fmt.Sprint(s.Action.Name, s.After))
 	}
 	for _, a := range p.Actions {
-		if a.Conditional && a.Guard == p.Choices[0].Origin {
+		if a.Guard == p.Choices[0].Origin {
 			guarded = append(guarded, a.Name)
 		}
 		expect(t, a.Name+" is on an error path", a.OnError, a.Name == "alert")
@@ -111,7 +112,7 @@ func TestPathMappingsAndAmbiguity(t *testing.T) {
 		"x/child/workflow.xml": queueFromVariable, "y/child/workflow.xml": queueFromVariable,
 	})
 	expect(t, "two matches", gaps(load(t, dir).Apps[0].Plan(on(t, "5"), nil)), "sub-workflow /apps/child")
-	p, err := oozie.Load([]string{dir}, oozie.Options{Paths: map[string]string{"hdfs://nn/apps": filepath.Join(dir, "y")}})
+	p, err := oozie.Load([]string{dir}, oozie.Options{HDFSPaths: map[string]string{"hdfs://nn/apps": filepath.Join(dir, "y")}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +128,7 @@ func TestRecursionAndMultiplyingForksAreBounded(t *testing.T) {
 		tree[fmt.Sprintf("w%d/workflow.xml", i)] = workflow("", fork("a", "end", "b", "c"), action("b", next, "a-join", "fail"), action("c", next, "a-join", "fail"))
 	}
 	p := plan(t, on(t, "5"), tree)
-	if len(p.Actions) == 0 || len(p.Actions) > oozie.MaxNodes || gaps(p) != "limit sub-workflows" {
+	if len(p.Actions) == 0 || len(p.Actions) > job.MaxNodes || gaps(p) != "limit sub-workflows" {
 		t.Errorf("%d actions of 2^40, with gaps %q", len(p.Actions), gaps(p))
 	}
 }

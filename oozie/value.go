@@ -52,7 +52,8 @@ type Value[T any] struct {
 type Container struct {
 	MemoryMB Value[int64]
 	VCores   Value[int64]
-	// HeapMB is the JVM's -Xmx, or 0 if there is none. It is given for launchers only.
+	// HeapMB is the JVM's -Xmx, or 0 if there is none. It is given for launchers,
+	// and for MapReduce's tasks.
 	HeapMB Value[int64]
 	// JavaOptions are those of the JVM that runs the action's or the task's own code.
 	JavaOptions Value[string]

@@ -30,7 +30,7 @@ func (im *Import) days() Window {
 
 // AddCoordinators takes in the runs that the coordinators and bundles at a path start.
 func (im *Import) AddCoordinators(path string) error {
-	project, err := oozie.Load([]string{path}, oozie.Options{Properties: im.Properties, Paths: im.HDFSPaths})
+	project, err := oozie.Load([]string{path}, oozie.Options{Properties: im.Properties, HDFSPaths: im.HDFSPaths})
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (s *Study) loadOozie() error {
 
 // openApps returns the apps at a path, each with its first set of properties.
 func (s *Study) openApps(w *scenario.Workflow) ([]*oozie.App, error) {
-	o := oozie.Options{Properties: merged(w.Properties, s.options.Properties), Paths: merged(s.scenario.HDFSPaths, s.options.HDFSPaths)}
+	o := oozie.Options{Properties: merged(w.Properties, s.options.Properties), HDFSPaths: merged(s.scenario.HDFSPaths, s.options.HDFSPaths)}
 	project, err := oozie.Load([]string{w.Path}, o)
 	if err != nil {
 		return nil, err

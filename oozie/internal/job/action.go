@@ -30,10 +30,8 @@ type Action struct {
 	Inline Properties
 	// Parts are the elements that say what it runs, such as <master> and <arg>, by name.
 	Parts map[string][]Setting
-	// Script holds the SET statements of its Hive or Pig script. HasScript is
-	// false if there is none, or it is not in the tree.
-	Script    []Setting
-	HasScript bool
+	// Script holds the SET statements of its Hive or Pig script, if that is in the tree.
+	Script []Setting
 }
 
 // Shared is what the actions of one workflow job have in common.
@@ -218,6 +216,6 @@ func (in *inliner) evaluate(e, body *source.Element) *Action {
 			a.Parts[part.Name] = append(a.Parts[part.Name], in.job.Setting("<"+part.Name+">", part))
 		}
 	}
-	a.Script, a.HasScript = in.script(body)
+	a.Script = in.script(body)
 	return a
 }

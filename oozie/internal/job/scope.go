@@ -1,6 +1,7 @@
 package job
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -42,7 +43,7 @@ func PropertiesOf(f *tree.File) Properties {
 }
 
 // pairs yields the name and value of each <property> that Oozie keeps.
-func pairs(configuration *source.Element) func(func(name, value *source.Element) bool) {
+func pairs(configuration *source.Element) iter.Seq2[*source.Element, *source.Element] {
 	return func(yield func(name, value *source.Element) bool) {
 		if configuration == nil {
 			return

@@ -15,7 +15,7 @@ var (
 )
 
 // script returns what a Hive or Pig script sets, in order, if the script can be read.
-func (in *inliner) script(body *source.Element) ([]Setting, bool) {
+func (in *inliner) script(body *source.Element) []Setting {
 	var file *source.File
 	var span source.Span
 	if query := body.Child("query"); query != nil {
@@ -30,7 +30,7 @@ func (in *inliner) script(body *source.Element) ([]Setting, bool) {
 		}
 	}
 	if file == nil {
-		return nil, false
+		return nil
 	}
 	var settings []Setting
 	text := file.Slice(span)
@@ -42,7 +42,7 @@ func (in *inliner) script(body *source.Element) ([]Setting, bool) {
 			settings = append(settings, Setting{key, strings.TrimSpace(value), file.Origin(span.Start + m[4]), file.Origin(span.Start + m[2])})
 		}
 	}
-	return settings, true
+	return settings
 }
 
 func (s *Set) scriptAt(path string) *source.File {
