@@ -43,11 +43,11 @@ var history = []struct {
 	{2, 9, 0, func(p *profile) { p.removesStopped, p.staysStopped = true, true }},
 	{2, 9, 1, func(p *profile) { p.monitorsForAll = true }},
 	{2, 10, 0, func(p *profile) { p.resourceTypes, p.rereadsSite = true, true }},
+	{3, 0, 0, func(p *profile) { p.bearsLoops = true }},
 	{3, 1, 0, func(p *profile) {
+		p.typesNeedDominant = true
 		p.fixedMandatory, p.refreshesMonitors, p.checksResourceNames, p.unitless = true, true, true, []string{"yarn.io/gpu", "yarn.io/fpga"}
 	}},
-	{3, 0, 0, func(p *profile) { p.bearsLoops = true }},
-	{3, 1, 0, func(p *profile) { p.typesNeedDominant = true }},
 	{3, 2, 0, func(p *profile) { p.enforcedSkipsChecks = true }},
 	{3, 3, 0, func(p *profile) {
 		p.stopsAndDrops, p.byPath, p.inheritsMaximum, p.trimsResourceNames = true, true, true, true

@@ -211,9 +211,14 @@ func (v *review) taskSizes() {
 			{Label: "heap", Value: fmt.Sprintf("%d MB, in %s", heap, options.Key), Origin: options.Origin},
 			{Label: "container", Value: fmt.Sprintf("%d MB, as %s is %d", granted, size.Key, size.V), Origin: size.Origin},
 		}
-		f.Notes = []string{fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, or this one in a container of %d MB.",
-			fixes.HeapFor(granted), fixes.ContainerFor(heap))}
+		f.Notes = []string{HeapAdvice(heap, granted)}
 	}
+}
+
+// HeapAdvice is the note for a heap that is larger than its container.
+func HeapAdvice(heapMB, containerMB int64) string {
+	return fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, or this one in a container of %d MB.",
+		fixes.HeapFor(containerMB), fixes.ContainerFor(heapMB))
 }
 
 // memoryChecks finds limits on containers' memory that do not do what they say.

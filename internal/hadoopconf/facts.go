@@ -104,11 +104,8 @@ func (r Release) Canonical(key string) string {
 	return cmp.Or(replacement, key)
 }
 
-// Replacements is Release.Replacements for MapReduce's and the file system's
-// keys, whose renamings are older than any supported release.
-func Replacements(key string) []string { return newest.Replacements(key) }
-
-// Canonical is Release.Canonical for the same keys.
+// Canonical is Release.Canonical for MapReduce's and the file system's keys,
+// whose renamings are older than any supported release.
 func Canonical(key string) string { return newest.Canonical(key) }
 
 // Names reports whether the release's code or defaults hold a text that starts

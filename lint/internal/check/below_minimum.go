@@ -15,10 +15,7 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-var _ = register("launchers below the minimum allocation", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+func (p *Pass) checkSmallLaunchers() {
 	p.eachAction(func(v *View, a *oozie.Action) {
 		app, ok := v.launcherAlone(a)
 		if !ok {
@@ -36,7 +33,7 @@ var _ = register("launchers below the minimum allocation", func(p *Pass) {
 			p.Report(p.Name+f.Message, f)
 		}
 	})
-})
+}
 
 // launcherAlone returns an action's launcher in a queue that takes it.
 func (v *View) launcherAlone(a *oozie.Action) (sim.App, bool) {

@@ -66,6 +66,8 @@ func sizesKnown(c *cluster.Cluster) bool {
 		len(c.Keys("yarn.scheduler.maximum-allocation")) > 0
 }
 
+const otherHadoop = "Hadoop is %v; it is not so on %v (give the version with --hadoop)"
+
 const noQueues = "the queues are as Hadoop ships them, since no scheduler configuration was found (give it with --conf)"
 
 // ofCluster adds what is not known about the queues and the nodes.
@@ -119,7 +121,7 @@ func (p *Pass) ofVersions(as *assumptions, app *oozie.App, holds func(*View) boo
 			if h == hadoop.Version {
 				as.add("Oozie is %v; it is not so on %v (give the version with --oozie)", oozieUsed.Version, o)
 			} else {
-				as.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", hadoop.Version, h)
+				as.add(otherHadoop, hadoop.Version, h)
 			}
 			return
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/yarndoc/yarndoc/internal/rules"
 )
 
-// What keeps the configuration from being read, the ResourceManager from
-// starting, or the simulator from modelling it.
-var _ = register("the cluster's configuration", func(p *Pass) {
+// checkConfiguration finds what keeps the configuration from being read, the
+// ResourceManager from starting, or the simulator from modelling it.
+func (p *Pass) checkConfiguration() {
 	problems := p.Cluster.Problems()
 	for _, f := range problems {
 		if f.Severity == finding.Error {
@@ -41,7 +41,7 @@ var _ = register("the cluster's configuration", func(p *Pass) {
 		p.Report("unusable", rules.NotChecked.New(finding.Origin{},
 			"queues, sizes and deadlocks were not checked, as the cluster's configuration cannot be simulated"))
 	}
-})
+}
 
 func hidesSettings(f finding.Finding) bool { return f.Rule != rules.MalformedProperty.ID }
 
@@ -59,7 +59,7 @@ func (p *Pass) ofHadoop(f *finding.Finding) {
 	for _, v := range candidates(used, cluster.HadoopLines()) {
 		if !p.refusesStart(v) {
 			var assumed assumptions
-			assumed.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", used.Version, v)
+			assumed.add(otherHadoop, used.Version, v)
 			assumed.apply(f)
 			return
 		}

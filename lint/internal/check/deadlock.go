@@ -14,10 +14,7 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-var _ = register("launcher deadlocks", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+func (p *Pass) checkDeadlocks() {
 	if nodes, _ := p.Model.Size(); nodes == 0 {
 		p.reportSizeNeeded()
 		return
@@ -33,7 +30,7 @@ var _ = register("launcher deadlocks", func(p *Pass) {
 	}
 	p.reportDeadlocks(found)
 	p.reportCoinciding(safe)
-})
+}
 
 // deadlock is one app's deadlock on an otherwise idle cluster.
 type deadlock struct {

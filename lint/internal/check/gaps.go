@@ -14,9 +14,9 @@ import (
 // gapsShown bounds the rows of a summary.
 const gapsShown = 4
 
-// What could not be resolved is summed up once: variables in one finding, and
+// sumUpGaps reports what could not be resolved: variables in one finding, and
 // files and action types in another.
-var _ = registerLast("unresolved names", func(p *Pass) {
+func (p *Pass) sumUpGaps() {
 	var variables, others gapSummary
 	for _, v := range p.Views {
 		for _, gap := range p.gapsOf(v) {
@@ -48,7 +48,7 @@ var _ = registerLast("unresolved names", func(p *Pass) {
 		f.Notes = append(f.Notes, "Map an HDFS path to a folder with --hdfs-path.")
 		p.report.add("", "", f)
 	}
-})
+}
 
 type gapSummary struct {
 	first map[string]oozie.Gap

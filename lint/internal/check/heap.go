@@ -7,17 +7,13 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
-	"github.com/yarndoc/yarndoc/internal/fixes"
-	"github.com/yarndoc/yarndoc/internal/jvm"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/oozie"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-var _ = register("launcher heaps", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+func (p *Pass) checkLauncherHeaps() {
 	p.eachAction(func(v *View, a *oozie.Action) {
 		app, ok := v.launcherAlone(a)
 		if !ok {
@@ -37,7 +33,7 @@ var _ = register("launcher heaps", func(p *Pass) {
 			}
 			f := rules.LauncherHeap.New(at, "a launcher's heap of %d MB is larger than its container of %d MB", c.HeapMB.Value, c.granted)
 			f.Facts = []finding.Fact{valueFact("heap", c.HeapMB), sizeFact("container", 1, c.granted, c.MemoryMB)}
-			f.Notes = []string{heapAdvice(c.HeapMB.Value, c.granted)}
+			f.Notes = []string{confcheck.HeapAdvice(c.HeapMB.Value, c.granted)}
 			if a.Launcher.Uber {
 				f.Notes[0] += " In uber mode Oozie adds 512 MB to the larger of the map's and the AM's -Xmx."
 			}
@@ -45,13 +41,10 @@ var _ = register("launcher heaps", func(p *Pass) {
 			p.Report("", f)
 		}
 	})
-})
+}
 
-// What the cluster's own files set, both heap and size, is reported there.
-var _ = register("task heaps", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+// checkTaskHeaps leaves out what the cluster's own files set, both heap and size.
+func (p *Pass) checkTaskHeaps() {
 	own := func(at finding.Origin) bool { return at.File != "" && !p.inClusterFiles(at) }
 	p.eachAction(func(v *View, a *oozie.Action) {
 		if a.Child == nil || a.Child.Engine.Value != oozie.MapReduce || !submitsForCertain(a) {
@@ -64,9 +57,7 @@ var _ = register("task heaps", func(p *Pass) {
 			if !sized || max(size.Certainty, options.Certainty) != oozie.Known || !own(size.Origin) && !own(options.Origin) {
 				return
 			}
-			app, _ := v.launcherAlone(a)
-			app.AM.MemoryMB, app.Containers = size.Value, 0
-			heap, granted := jvm.Parse(options.Value).HeapMB(), p.Model.Admit(app).AM.MemoryMB
+			heap, granted := c.HeapMB.Value, v.granted(a, c)
 			if granted == 0 || heap <= granted {
 				return
 			}
@@ -79,18 +70,20 @@ var _ = register("task heaps", func(p *Pass) {
 				{Label: "heap", Value: fmt.Sprintf("%d MB, in %s", heap, options.Key), Origin: options.Origin},
 				sizeFact("container", 1, granted, size),
 			}
-			f.Notes = []string{heapAdvice(heap, granted)}
+			f.Notes = []string{confcheck.HeapAdvice(heap, granted)}
 			p.Report("", f)
 		}
 		if check("map", a.Child.Task); a.Child.Reduces.Value != 0 {
 			check("reduce", a.Child.Reduce)
 		}
 	})
-})
+}
 
-func heapAdvice(heap, granted int64) string {
-	return fmt.Sprintf("The NodeManager may kill it once the heap fills. A heap of %s would fit, or this one in a container of %d MB.",
-		fixes.HeapFor(granted), fixes.ContainerFor(heap))
+// granted is the memory that YARN gives a container of an action, or 0.
+func (v *View) granted(a *oozie.Action, c oozie.Container) int64 {
+	app, _ := v.launcherAlone(a)
+	app.AM.MemoryMB, app.Containers = c.MemoryMB.Value, 0
+	return v.Model.Admit(app).AM.MemoryMB
 }
 
 type grantedContainer struct {

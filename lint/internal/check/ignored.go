@@ -9,8 +9,8 @@ import (
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
-// Settings that are ignored for one reason are one finding.
-var _ = register("ignored launcher settings", func(p *Pass) {
+// checkIgnoredSettings makes one finding of those that are ignored for one reason.
+func (p *Pass) checkIgnoredSettings() {
 	var reasons []string
 	byReason := map[string][]ignored{}
 	for _, v := range p.Views {
@@ -32,7 +32,7 @@ var _ = register("ignored launcher settings", func(p *Pass) {
 		}
 		p.ReportAll(reason, parts, func(kept []int) finding.Finding { return p.ignoredFinding(pick(settings, kept)) })
 	}
-})
+}
 
 type ignored struct {
 	oozie.Ignored

@@ -5,7 +5,7 @@ import (
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
-var _ = register("invalid launcher settings", func(p *Pass) {
+func (p *Pass) checkInvalidSettings() {
 	p.eachAction(func(v *View, a *oozie.Action) {
 		bad := a.Launcher.Refused
 		if bad == nil {
@@ -21,4 +21,4 @@ var _ = register("invalid launcher settings", func(p *Pass) {
 		assumed.apply(&f)
 		p.Report("", f)
 	})
-})
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
-var _ = register("reduce-kill loops", func(p *Pass) {
+func (p *Pass) checkReduceKillLoops() {
 	report := func(f *finding.Finding, err error) {
 		if err != nil {
 			p.Report("", rules.NotChecked.New(finding.Origin{}, "reduce-kill loops could not be checked in full: %v", err))
@@ -31,4 +31,4 @@ var _ = register("reduce-kill loops", func(p *Pass) {
 	if f, err := loops.Site(ctx); f == nil || !reported && (f.Severity != finding.Info || len(p.Views) == 0) {
 		report(f, err)
 	}
-})
+}

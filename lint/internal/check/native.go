@@ -24,7 +24,7 @@ var (
 	mayHoldCap     = regexp.MustCompile(`\.(xml|properties|sh|py|conf)$`)
 )
 
-var _ = register("memory and threads off the heap", func(p *Pass) {
+func (p *Pass) checkOffHeap() {
 	for _, v := range p.Views {
 		if v.Plan.App.Workflow == "" {
 			continue
@@ -49,18 +49,18 @@ var _ = register("memory and threads off the heap", func(p *Pass) {
 			p.Report("", p.uncapped(users[0], maths))
 		}
 	}
-})
+}
 
 // offHeap checks the JVMs of an action whose options and sizes are known.
 func (p *Pass) offHeap(v *View, a *oozie.Action, javaCPP bool) {
-	check := func(who string, c oozie.Container, granted func() int64, javaCPP bool) {
+	check := func(who string, c oozie.Container, javaCPP bool) {
 		o := jvm.Parse(c.JavaOptions.Value)
 		if c.JavaOptions.Certainty != oozie.Known || !javaCPP && o.Allowance(0, false) == (jvm.Allowance{Heap: o.HeapMB()}) && len(o.Misplaced()) == 0 {
 			return
 		}
 		limit := int64(0)
 		if c.MemoryMB.Certainty == oozie.Known && p.Model.Sim != nil {
-			limit = granted()
+			limit = v.granted(a, c)
 		}
 		// What the cluster's own files set is reported there.
 		if at := p.placeOf(c.JavaOptions.Origin, a); javaCPP || !p.inClusterFiles(c.JavaOptions.Origin) {
@@ -69,20 +69,13 @@ func (p *Pass) offHeap(v *View, a *oozie.Action, javaCPP bool) {
 			}
 		}
 	}
-	grant := func(c oozie.Container) func() int64 {
-		return func() int64 {
-			app, _ := v.launcherAlone(a)
-			app.AM.MemoryMB, app.Containers = c.MemoryMB.Value, 0
-			return p.Model.Admit(app).AM.MemoryMB
-		}
-	}
 	containers := launcherContainers(a)
 	own := containers[len(containers)-1]
-	check("a launcher", own, grant(own), javaCPP && a.Type == "java")
+	check("a launcher", own, javaCPP && a.Type == "java")
 	if a.Child != nil && a.Type == "map-reduce" {
-		check("a map", a.Child.Task, grant(a.Child.Task), javaCPP)
+		check("a map", a.Child.Task, javaCPP)
 		if a.Child.Reduces.Value != 0 {
-			check("a reducer", a.Child.Reduce, grant(a.Child.Reduce), javaCPP)
+			check("a reducer", a.Child.Reduce, javaCPP)
 		}
 	}
 }

@@ -13,12 +13,9 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-// An action that YARN accepts and can never run, even alone, is reported under
-// the id of the limit that holds it back.
-var _ = register("limits that a single action cannot meet", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+// checkSingleActions reports an action that YARN accepts and can never run, even
+// alone, under the id of the limit that holds it back.
+func (p *Pass) checkSingleActions() {
 	advised := map[string]bool{}
 	p.eachAction(func(v *View, a *oozie.Action) {
 		waiter, wait := v.never(a)
@@ -45,7 +42,7 @@ var _ = register("limits that a single action cannot meet", func(p *Pass) {
 		}
 		p.Report(p.Name+wait.Name, f)
 	})
-})
+}
 
 func neverFinding(a *oozie.Action, waiter *sim.AppResult, wait *sim.Wait) finding.Finding {
 	who, what := "launcher", fmt.Sprintf("a container of %d MB", wait.Size.MemoryMB)

@@ -1,5 +1,5 @@
-// Package check holds lint's rules. Each is one file that registers a function
-// of a Pass; its explanation and examples are in internal/rules.
+// Package check holds lint's rules. Each is a method of Pass that the table
+// checks lists; its explanation and examples are in internal/rules.
 package check
 
 import (
@@ -50,30 +50,37 @@ type Pass struct {
 	submission func() oozie.Report
 }
 
-type rule struct {
-	name string
-	run  func(*Pass)
-}
-
-var registry, lastRules []rule
-
-// register adds a rule: var _ = register("what it checks", run).
-func register(name string, run func(*Pass)) bool { //nolint:unparam // A declaration needs a result.
-	registry = append(registry, rule{name, run})
-	return true
-}
-
-// registerLast adds a rule that waits for the submission, so that the others need not.
-func registerLast(name string, run func(*Pass)) bool { //nolint:unparam // A declaration needs a result.
-	lastRules = append(lastRules, rule{name, run})
-	return true
+// checks run in this order.
+var checks = []struct {
+	// subject starts "... could not be checked in full".
+	subject string
+	run     func(*Pass)
+	// simulates is true for a check that is left out if Model.Sim is nil.
+	simulates bool
+}{
+	{"launchers below the minimum allocation", (*Pass).checkSmallLaunchers, true},
+	{"the cluster's configuration", (*Pass).checkConfiguration, false},
+	{"launcher deadlocks", (*Pass).checkDeadlocks, true},
+	{"launcher heaps", (*Pass).checkLauncherHeaps, true},
+	{"task heaps", (*Pass).checkTaskHeaps, true},
+	{"ignored launcher settings", (*Pass).checkIgnoredSettings, false},
+	{"invalid launcher settings", (*Pass).checkInvalidSettings, false},
+	{"reduce-kill loops", (*Pass).checkReduceKillLoops, false},
+	{"memory and threads off the heap", (*Pass).checkOffHeap, false},
+	{"limits that a single action cannot meet", (*Pass).checkSingleActions, true},
+	{"refused requests", (*Pass).checkRequests, true},
+	{"Spark's settings", (*Pass).checkSpark, false},
+	{"the step from the base", (*Pass).checkStep, false},
+	// These wait for the check of the definitions, so that the others need not.
+	{"Oozie's definitions", (*Pass).checkSubmission, false},
+	{"unresolved names", (*Pass).sumUpGaps, false},
 }
 
 // Run applies every rule to a target. It fails only if ctx ends.
 func Run(ctx context.Context, t Target, report *Report) error {
 	p := &Pass{
 		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
-		refusals: map[cluster.Version]bool{}, submission: checkDefinitions(t),
+		refusals: map[cluster.Version]bool{}, submission: startSubmission(t),
 		plans: map[planKey]*oozie.Plan{}, judged: map[string]assumptions{},
 	}
 	for _, app := range t.Apps {
@@ -84,13 +91,16 @@ func Run(ctx context.Context, t Target, report *Report) error {
 		p.plans[planKey{app, t.Cluster.Hadoop().Major, t.Cluster.Oozie().Version}] = plan
 		p.Views = append(p.Views, newView(p.Model, plan))
 	}
-	for _, r := range slices.Concat(registry, lastRules) {
-		r.run(p)
+	for _, c := range checks {
+		if c.simulates && p.Model.Sim == nil {
+			continue
+		}
+		c.run(p)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if err := p.Model.Failure(); err != nil {
-			p.Report("", rules.NotChecked.New(finding.Origin{}, "%s could not be checked in full: %v", r.name, err))
+			p.Report("", rules.NotChecked.New(finding.Origin{}, "%s could not be checked in full: %v", c.subject, err))
 		}
 	}
 	return nil

@@ -12,18 +12,15 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-// What the ResourceManager refuses: request-above-maximum-allocation,
-// container-fits-no-node, unknown-queue and the like.
-var _ = register("refused requests", func(p *Pass) {
-	if p.Model.Sim == nil {
-		return
-	}
+// checkRequests finds what the ResourceManager refuses:
+// request-above-maximum-allocation, container-fits-no-node, unknown-queue and the like.
+func (p *Pass) checkRequests() {
 	p.eachAction(func(v *View, a *oozie.Action) {
 		for _, r := range v.refusals(a) {
 			p.reportRefusal(v, a, r)
 		}
 	})
-})
+}
 
 // request is one container that an action asks for.
 type request struct {

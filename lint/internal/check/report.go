@@ -19,7 +19,7 @@ type Report struct {
 // Part is a cause at one place on one cluster.
 type Part struct {
 	finding.Finding
-	// Cluster is the target's ID; it is empty for what holds on any cluster.
+	// Cluster is the target's name; it is empty for what holds on any cluster.
 	Cluster string
 
 	index int

@@ -11,7 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
-var _ = register("Spark's settings", func(p *Pass) {
+func (p *Pass) checkSpark() {
 	for _, file := range p.SparkDefaults {
 		settings := sparkconf.Settings{}
 		for _, e := range file.Entries {
@@ -29,7 +29,7 @@ var _ = register("Spark's settings", func(p *Pass) {
 		// What YARN refuses of an action is reported with its other containers.
 		p.sparkSettings(settings, a.Origin, false)
 	})
-})
+}
 
 // ofSparkAlone are the rules whose verdict does not depend on the cluster.
 var ofSparkAlone = []string{rules.InvalidSparkSetting.ID, rules.DeadSparkSetting.ID, rules.ExecutorSize.ID, rules.DynamicAllocationBounds.ID}

@@ -8,7 +8,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/confcheck"
 )
 
-var _ = register("the step from the base", func(p *Pass) {
+func (p *Pass) checkStep() {
 	if p.Base == nil {
 		return
 	}
@@ -22,7 +22,7 @@ var _ = register("the step from the base", func(p *Pass) {
 		}
 		// A version that would not run on the base is not the user's.
 		if other, runs := confcheck.Step(p.Base, p.Cluster.WithVersions(v, cluster.Version{})); runs && !slices.ContainsFunc(other, isError) {
-			assumed.add("Hadoop is %v; it is not so on %v (give the version with --hadoop)", used.Version, v)
+			assumed.add(otherHadoop, used.Version, v)
 		}
 	}
 	for _, f := range found {
@@ -31,4 +31,4 @@ var _ = register("the step from the base", func(p *Pass) {
 		}
 		p.ReportFile(f)
 	}
-})
+}

@@ -11,8 +11,8 @@ import (
 	"github.com/yarndoc/yarndoc/oozie"
 )
 
-// What Oozie would reject at submission, or accept and then trip over.
-var _ = registerLast("Oozie's definitions", func(p *Pass) {
+// checkSubmission reports what Oozie would reject, or accept and then trip over.
+func (p *Pass) checkSubmission() {
 	for _, f := range p.submission().Findings {
 		switch {
 		case f.Rule == rules.MissingFile.ID && len(f.Related) > 0:
@@ -23,7 +23,7 @@ var _ = registerLast("Oozie's definitions", func(p *Pass) {
 			p.report.add(fmt.Sprint(f.Message, f.Notes), "", f)
 		}
 	}
-})
+}
 
 // reportMissing takes a summary of missing files apart, so that silencing its
 // first place does not hide one that goes missing later.
@@ -43,9 +43,9 @@ func (p *Pass) reportMissing(f finding.Finding) {
 	})
 }
 
-// checkDefinitions starts the check, which needs no simulator, beside the
+// startSubmission starts the check, which needs no simulator, beside the
 // other rules. The function that it returns waits for the result.
-func checkDefinitions(t Target) func() oozie.Report {
+func startSubmission(t Target) func() oozie.Report {
 	result := sync.OnceValue(func() (report oozie.Report) {
 		if t.Project != nil {
 			report = t.Project.Check(t.Cluster, time.Now())

@@ -19,7 +19,7 @@ type View struct {
 	Plan  *oozie.Plan
 
 	byID   map[string]*oozie.Action
-	placed map[string]*placement
+	placed map[*oozie.Action]*placement
 }
 
 // placement is an action as the simulator plays it.
@@ -32,7 +32,7 @@ type placement struct {
 }
 
 func newView(m *probe.Model, plan *oozie.Plan) *View {
-	return &View{Model: m, Plan: plan, placed: map[string]*placement{}}
+	return &View{Model: m, Plan: plan, placed: map[*oozie.Action]*placement{}}
 }
 
 // action finds an action by its ID, or by the name of its launcher.
@@ -59,12 +59,11 @@ func (v *View) simulated(a *oozie.Action, standIns map[string]string) sim.App {
 }
 
 func (v *View) place(a *oozie.Action) *placement {
-	id := a.ID()
-	if p := v.placed[id]; p != nil {
+	if p := v.placed[a]; p != nil {
 		return p
 	}
 	p := &placement{}
-	v.placed[id] = p
+	v.placed[a] = p
 	if a.Launcher.Refused != nil {
 		return p
 	}
