@@ -186,3 +186,21 @@ func TestNothingToLintIsSaidAndAMissingPathFails(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABuildsOutputIsLeftOut(t *testing.T) {
+	in(t, files{"workflow.xml": fork(1, sqoop()), "target/classes/yarn-site.xml": "<broken", "target/classes/workflow.xml": "<broken"})
+	none(t, run(t, ""), "malformed-file")
+}
+
+func TestALinkedLibFolderIsNotListed(t *testing.T) {
+	const rule = "native-thread-explosion"
+	app := fork(1, "<java>"+servers+"<main-class>Train</main-class></java>")
+	in(t, files{"app/workflow.xml": app, "other/workflow.xml": app, "other/lib/nd4j-native-1.0.jar": ""})
+	if err := os.Symlink("../other/lib", "app/lib"); err != nil {
+		t.Skip("needs symbolic links")
+	}
+	none(t, run(t, "app"), rule)
+	if r := run(t, "other"); len(ofRule(r, rule)) != 1 {
+		t.Errorf("the library is not found in its own app:\n%s", show(r))
+	}
+}

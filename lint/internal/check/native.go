@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/jvm"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/tree"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
 )
@@ -30,7 +31,7 @@ func (p *Pass) checkOffHeap() {
 			continue
 		}
 		dir := filepath.Dir(v.Plan.App.Workflow)
-		entries, _ := os.ReadDir(filepath.Join(dir, "lib"))
+		entries := librariesOf(dir)
 		var maths []string
 		javaCPP := false
 		for _, e := range entries {
@@ -49,6 +50,16 @@ func (p *Pass) checkOffHeap() {
 			p.Report("", p.uncapped(users[0], maths))
 		}
 	}
+}
+
+// librariesOf lists an app's lib folder, unless that is a link out of the app.
+func librariesOf(dir string) []os.DirEntry {
+	lib := filepath.Join(dir, "lib")
+	if _, err := os.Lstat(lib); err != nil || !tree.Holds(dir, lib) {
+		return nil
+	}
+	entries, _ := os.ReadDir(lib) // What cannot be listed brings no library.
+	return entries
 }
 
 // offHeap checks the JVMs of an action whose options and sizes are known.

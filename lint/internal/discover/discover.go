@@ -2,7 +2,6 @@
 package discover
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -134,7 +133,7 @@ func (w *walker) walk(root, dir string) {
 	for _, e := range entries {
 		switch path := filepath.Join(dir, e.Name()); {
 		case e.IsDir():
-			if !generated(e.Name(), entries) && !w.Skip(path) {
+			if !tree.Generated(path, entries) && !w.Skip(path) {
 				w.walk(root, path)
 			}
 		case strings.HasPrefix(e.Name(), "."), e.Name() == "workflow.xml", e.Name() == "coordinator.xml":
@@ -147,15 +146,4 @@ func (w *walker) walk(root, dir string) {
 			}
 		}
 	}
-}
-
-// buildFiles are the files that show a folder beside them to be a build's output.
-var buildFiles = map[string][]string{
-	"target": {"pom.xml", "build.sbt"},
-	"build":  {"build.gradle", "build.gradle.kts", "build.xml", "setup.py"},
-}
-
-func generated(name string, siblings []fs.DirEntry) bool {
-	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "__MACOSX" ||
-		slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return slices.Contains(buildFiles[name], e.Name()) })
 }

@@ -4,7 +4,6 @@
 package tree
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/source"
+	localtree "github.com/yarndoc/yarndoc/internal/tree"
 )
 
 // File is a file of the tree.
@@ -164,7 +164,7 @@ func (t *Tree) walk(dir string, given bool) error {
 		path, ext := filepath.Join(dir, e.Name()), strings.ToLower(filepath.Ext(e.Name()))
 		switch {
 		case e.IsDir():
-			if given && !generated(path, entries) {
+			if given && !localtree.Generated(path, entries) {
 				if err := t.walk(path, true); err != nil {
 					t.refuse(path, "cannot read the folder").Given = true
 				}
@@ -185,25 +185,6 @@ func (t *Tree) refuse(path, cause string) *File {
 	f.read, f.Kind = true, sniff(path, nil)
 	f.Err = &source.Error{Origin: finding.Origin{Source: finding.FromFile, File: path}, Cause: cause, Unsupported: true}
 	return f
-}
-
-// buildFiles are the files that show a folder beside them to be a build's output.
-var buildFiles = map[string][]string{
-	"target": {"pom.xml", "build.sbt"},
-	"build":  {"build.gradle", "build.gradle.kts", "build.xml", "setup.py"},
-}
-
-func generated(dir string, siblings []fs.DirEntry) bool {
-	name := filepath.Base(dir)
-	if strings.HasPrefix(name, ".") || name == "node_modules" || name == "__MACOSX" {
-		return true
-	}
-	marks := buildFiles[name]
-	if marks == nil {
-		return false
-	}
-	_, err := os.Stat(filepath.Join(dir, "classes"))
-	return err == nil || slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return slices.Contains(marks, e.Name()) })
 }
 
 // classify tells each file's kind and parses Oozie's own, on every core.
