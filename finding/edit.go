@@ -15,7 +15,7 @@ type Edit struct {
 // EditOp is the kind of an Edit.
 type EditOp string
 
-// The kinds of edit.
+// The kinds of edit, which the functions below make and describe.
 const (
 	OpReplace EditOp = "replace"
 	OpRename  EditOp = "rename-property"

@@ -22,12 +22,13 @@ const (
 // Knob is a setting that widens a limit when it is raised.
 type Knob struct {
 	// Key is the setting as --set spells it.
-	Key   string
-	Value float64
+	Key string
+	// Value is the one in force, and Origin where it came from.
+	Value  float64
+	Origin Origin
 	// Step is the increase that a person would type, and Max the highest
 	// value that means anything.
 	Step, Max float64
 	// Format is a printf format for a new value; empty means "%g".
 	Format string
-	Origin Origin
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const (
@@ -89,7 +90,7 @@ func (r *Result) grouped(why cause) []finding.Finding {
 	}
 	for i, names := range others {
 		if len(names) > 0 {
-			found[i].Notes = []string{"The same holds for " + someOf(names) + "."}
+			found[i].Notes = []string{"The same holds for " + words.Some(names, 3) + "."}
 		}
 	}
 	return found
@@ -154,17 +155,5 @@ func (r *Result) holders(w *Wait, first int) string {
 			names = append(names, r.Apps[i].Name)
 		}
 	}
-	return someOf(names)
-}
-
-func someOf(names []string) string {
-	const shown = 3
-	switch last := len(names) - 1; {
-	case last == 0:
-		return names[0]
-	case last > shown:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	default:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
+	return words.Some(names, 3)
 }

@@ -23,7 +23,7 @@ type App struct {
 	Type        string   `json:"type,omitempty"`
 	State       string   `json:"state"`
 	FinalStatus string   `json:"finalStatus,omitempty"`
-	Progress    float64  `json:"progress,omitempty"`
+	Progress    float64  `json:"progress,omitempty"` // in percent
 	Diagnostics string   `json:"diagnostics,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
 	Priority    int      `json:"priority,omitempty"`
@@ -36,7 +36,8 @@ type App struct {
 	Started  int64 `json:"started,omitempty"`
 	Launched int64 `json:"launched,omitempty"`
 	Finished int64 `json:"finished,omitempty"`
-	Elapsed  int64 `json:"elapsed,omitempty"`
+	// Elapsed is the milliseconds from Started to the reply, or to Finished.
+	Elapsed int64 `json:"elapsed,omitempty"`
 	// AMHost is the HTTP address of the NodeManager that runs the AM.
 	AMHost string `json:"amHost,omitempty"`
 	// AM is the AM's size, which only the Capacity Scheduler reports, from Hadoop 2.9.
@@ -46,7 +47,8 @@ type App struct {
 	Containers    int              `json:"containers,omitempty"`
 	MemorySeconds int64            `json:"memorySeconds,omitempty"`
 	VCoreSeconds  int64            `json:"vcoreSeconds,omitempty"`
-	AMsPreempted  int              `json:"amsPreempted,omitempty"`
+	// AMsPreempted counts the attempts that lost their AM to preemption.
+	AMsPreempted int `json:"amsPreempted,omitempty"`
 	// Requests are in order of priority. One with a Count of 0 was met.
 	Requests []Request `json:"requests,omitempty"`
 }
@@ -69,7 +71,8 @@ func (a *App) Ended() bool {
 // AppFilter selects applications. Each field that is set must match.
 type AppFilter struct {
 	States []string
-	Queue  string
+	// Queue is spelt as the applications spell it.
+	Queue string
 	// Tags match an application that has any of them.
 	Tags []string
 	// FinishedFrom and FinishedTo are both inclusive.
@@ -121,7 +124,8 @@ func (c *Client) Apps(ctx context.Context, f AppFilter) ([]App, error) {
 	return apps, err
 }
 
-// App returns one application, with its requests.
+// App returns one application, with its requests. For an id that the
+// ResourceManager does not know, the error matches ErrNotFound.
 func (c *Client) App(ctx context.Context, id string) (App, error) {
 	v, err := c.rm(ctx, "/apps/"+id, nil, "", "app")
 	return decodeApp(v), err
@@ -193,13 +197,9 @@ type Attempt struct {
 
 // Attempts lists an application's attempts, the oldest first.
 func (c *Client) Attempts(ctx context.Context, id string) ([]Attempt, error) {
-	v, err := c.rm(ctx, "/apps/"+id+"/appattempts", nil, "", "appAttempts")
-	return decodeAttempts(v.List("appAttempt")), err
-}
-
-func decodeAttempts(items []wire.Value) []Attempt {
+	reply, err := c.rm(ctx, "/apps/"+id+"/appattempts", nil, "", "appAttempts")
 	var attempts []Attempt
-	for _, v := range items {
+	for _, v := range reply.List("appAttempt") {
 		attempts = append(attempts, Attempt{
 			Number: v.Get("id").Int(), Started: v.Get("startTime").Int64(), Finished: v.Get("finishedTime").Int64(),
 			Container: v.Get("containerId").Text(), Node: v.Get("nodeId").Text(), NodeHTTP: v.Get("nodeHttpAddress").Text(),
@@ -208,7 +208,7 @@ func decodeAttempts(items []wire.Value) []Attempt {
 		})
 	}
 	slices.SortFunc(attempts, func(a, b Attempt) int { return a.Number - b.Number })
-	return attempts
+	return attempts, err
 }
 
 func commaList(s string) []string {

@@ -30,6 +30,8 @@ type authenticator struct {
 	// servers has the configured addresses, with the Basic credentials that
 	// they were written with, if any.
 	servers map[string]*url.Userinfo
+	// plain is true if one of them has no TLS.
+	plain bool
 
 	// cookies holds each server's hadoop.auth as it was sent: net/http would
 	// drop the quotes that Hadoop needs.
@@ -100,12 +102,15 @@ func (a *authenticator) configure(u *url.URL) {
 	if a.servers[origin(u)] == nil {
 		a.servers[origin(u)] = u.User
 	}
-	u.User = nil
+	u.User, a.plain = nil, a.plain || u.Scheme == "http"
 }
 
 func (a *authenticator) trusts(u *url.URL) bool {
-	_, configured := a.servers[origin(u)]
-	return configured || slices.ContainsFunc(a.options.TrustedHosts, func(pattern string) bool {
+	if _, configured := a.servers[origin(u)]; configured {
+		return true
+	}
+	// A redirect must not lead a password out of TLS.
+	return (u.Scheme == "https" || a.plain) && slices.ContainsFunc(a.options.TrustedHosts, func(pattern string) bool {
 		ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(u.Hostname()))
 		return ok
 	})

@@ -5,6 +5,10 @@
 // It sends only GET, and only for paths that are known to change nothing.
 // Every call has a deadline and a limit on the size of the reply; a download
 // ends when it stalls. Credentials go only to the servers that Options names.
+//
+// Times of type int64 are epoch milliseconds, as the servers give them, and 0
+// where there is none. States are the servers' own words, such as "ACCEPTED".
+// A call that reaches for a server and fails returns an [*Error].
 package yarnclient
 
 import (
@@ -29,13 +33,18 @@ type Options struct {
 	// ResourceManagers are the members of one HA set, or a single address.
 	ResourceManagers []string
 	// WebProxy is set if the proxy to AMs runs apart from the ResourceManager.
-	WebProxy       string
-	History, Oozie string
-	SparkHistory   string
+	WebProxy string
+	// History is MapReduce's JobHistory server.
+	History string
+	// Oozie is the server's address, to which /oozie is added if it has no path.
+	Oozie string
+	// SparkHistory is the Spark History Server.
+	SparkHistory string
 	// NameNodes are the WebHDFS addresses of one HA set, or of an HttpFS server.
 	NameNodes []string
 	// TrustedHosts are patterns, such as "*.dc1.example.com", of further hosts
-	// that get credentials. NodeManagers on a secure cluster need one.
+	// that get credentials. NodeManagers on a secure cluster need one. If every
+	// address above is https, they get them only over https.
 	TrustedHosts []string
 
 	// User is the name for simple auth or, with a Password, for Basic auth.
@@ -50,7 +59,7 @@ type Options struct {
 
 	// Timeout bounds each call, its one retry included. The default is 10 s.
 	Timeout time.Duration
-	// Transport replaces the network.
+	// Transport replaces the network, and with it the TLS files above.
 	Transport http.RoundTripper
 }
 
@@ -113,6 +122,9 @@ func (c *Client) HasResourceManager() bool { return len(c.rms) > 0 }
 // HasHistory reports whether a JobHistory server is configured.
 func (c *Client) HasHistory() bool { return c.history != nil }
 
+// HasSparkHistory reports whether a Spark History Server is configured.
+func (c *Client) HasSparkHistory() bool { return c.sparkHistory != nil }
+
 // HasOozie reports whether an Oozie server is configured.
 func (c *Client) HasOozie() bool { return c.oozie != nil }
 
@@ -126,9 +138,7 @@ func parseAddress(address string) (*url.URL, error) {
 	}
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		// Whatever stands before an @ or after a ? may be a secret.
-		shown, _, _ := strings.Cut(address[strings.LastIndex(address, "@")+1:], "?")
-		return nil, fmt.Errorf("%q is not a server's address; write it as http://host:port", shown)
+		return nil, fmt.Errorf("%q is not a server's address; write it as http://host:port", withoutCredentials(address))
 	}
 	if u.Path == "/jobhistory" {
 		u.Path = ""

@@ -2,6 +2,7 @@ package yarnclient
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 
 	"github.com/yarndoc/yarndoc/yarnclient/internal/wire"
@@ -29,7 +30,7 @@ func (c *Client) Conf(ctx context.Context) ([]Property, error) {
 	}
 	properties := decodeProperties(append(v.List("properties"), v.Get("configuration").List("property")...))
 	if len(properties) == 0 {
-		return nil, k.fail(200, "the reply holds no settings")
+		return nil, k.fail(http.StatusOK, "the reply holds no settings")
 	}
 	return properties, nil
 }

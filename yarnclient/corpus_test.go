@@ -75,9 +75,6 @@ var readers = map[string]reader{
 	"taskAttempts": {`["<]id[">]`, func(ctx context.Context, c *yarnclient.Client) (int, error) {
 		return count(c.EndedJob(someApp).TaskAttempts(ctx, "task_1"))
 	}},
-	"jobAttempts": {`["<]id[">]`, func(ctx context.Context, c *yarnclient.Client) (int, error) {
-		return count(c.EndedJob(someApp).Attempts(ctx))
-	}},
 	"jobCounters": {`["<]totalCounterValue[">]`, func(ctx context.Context, c *yarnclient.Client) (int, error) {
 		return count(c.EndedJob(someApp).Counters(ctx))
 	}},

@@ -25,10 +25,16 @@ type Error struct {
 	Status int
 	// Exception is the Java exception's name, or Oozie's error code.
 	Exception string
-	Cause     string
+	// Cause is one clause, without the server.
+	Cause string
+
+	err error
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s %s: %s", e.Server, e.URL, e.Cause) }
+
+// Unwrap returns what kept a reply from coming, such as context.Canceled, or nil.
+func (e *Error) Unwrap() error { return e.err }
 
 // Is makes errors.Is find ErrNotFound. Hadoop also answers 404 for any
 // IOException, and Oozie answers 400 for an unknown job.
@@ -43,18 +49,24 @@ func (k call) fail(status int, cause string) *Error {
 
 func (k call) unreachable(ctx context.Context, err error) *Error {
 	// A url.Error repeats the URL with its query.
-	if whole := (*url.Error)(nil); errors.As(err, &whole) {
+	if whole, ok := errors.AsType[*url.Error](err); ok {
 		err = whole.Err
 	}
-	var certificate *tls.CertificateVerificationError
+	e := k.fail(0, err.Error())
+	e.err = err
 	switch {
 	case errors.As(err, &permanent{}):
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return k.fail(0, "timed out with no answer")
-	case errors.As(err, &certificate):
-		return k.fail(0, err.Error()+"; for a private CA, give its certificate")
+		e.Cause, e.err = errStalled.Error(), ctx.Err()
+	case distrusted(err):
+		e.Cause += "; for a private CA, give its certificate"
 	}
-	return k.fail(0, err.Error())
+	return e
+}
+
+func distrusted(err error) bool {
+	_, is := errors.AsType[*tls.CertificateVerificationError](err)
+	return is
 }
 
 func (k call) refused(r reply) *Error {

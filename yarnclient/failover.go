@@ -21,10 +21,10 @@ const (
 
 // Info is what a ResourceManager says of itself.
 type Info struct {
+	// URL is its address, without credentials.
 	URL           string `json:"url"`
 	HadoopVersion string `json:"hadoopVersion"`
-	// StartedOn is in epoch milliseconds, as all times are.
-	StartedOn int64 `json:"startedOn"`
+	StartedOn     int64  `json:"startedOn"`
 }
 
 // Info finds the active ResourceManager. It asks all at once, so that a dead

@@ -11,9 +11,6 @@ import (
 	"time"
 )
 
-// HasSparkHistory reports whether a Spark History Server is configured.
-func (c *Client) HasSparkHistory() bool { return c.sparkHistory != nil }
-
 // EventLogs downloads a zip of the event logs of an application's attempts
 // from the Spark History Server. With none configured it asks at History's
 // address, which may be that of either kind of history server.
@@ -38,15 +35,15 @@ func (c *Client) nameNode(file, op string, try func(call) error) error {
 	err := errors.New("no WebHDFS address is configured")
 	for _, root := range c.nameNodes {
 		err = try(call{server: "WebHDFS", root: root, path: "/webhdfs/v1" + path.Clean("/"+file), query: url.Values{"op": {op}}})
-		if e := (*Error)(nil); !errors.As(err, &e) || e.Status != 0 && e.Exception != "StandbyException" {
+		if e, ok := errors.AsType[*Error](err); !ok || e.Status != 0 && e.Exception != "StandbyException" {
 			break
 		}
 	}
 	return err
 }
 
-// List gives what is in a folder of HDFS or, for a file, the file.
-func (c *Client) List(ctx context.Context, name string) (files []File, err error) {
+// ListFiles gives what is in a folder of HDFS or, for a file, the file.
+func (c *Client) ListFiles(ctx context.Context, name string) (files []File, err error) {
 	err = c.nameNode(name, "LISTSTATUS", func(k call) error {
 		v, err := c.get(ctx, k, "FileStatuses")
 		for _, f := range v.List("FileStatus") {
@@ -62,10 +59,10 @@ func (c *Client) List(ctx context.Context, name string) (files []File, err error
 	return files, err
 }
 
-// Open downloads a file of HDFS. The NameNode sends the request on to a
+// OpenFile downloads a file of HDFS. The NameNode sends the request on to a
 // DataNode, which gets what the NameNode put in that address, and credentials
 // only if it is a trusted host.
-func (c *Client) Open(ctx context.Context, name string) (body io.ReadCloser, err error) {
+func (c *Client) OpenFile(ctx context.Context, name string) (body io.ReadCloser, err error) {
 	reads := func(next *url.URL) bool {
 		ops := next.Query()["op"]
 		// Knox hides the query behind one of its own.

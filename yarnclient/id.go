@@ -22,7 +22,8 @@ const (
 
 // ID names an application or an Oozie job.
 type ID struct {
-	Kind  IDKind `json:"kind"`
+	Kind IDKind `json:"kind"`
+	// Value is the id as its server takes it.
 	Value string `json:"value"`
 	// Action is the node's name, if the id was that of a workflow's action.
 	Action string `json:"action,omitempty"`
@@ -45,8 +46,7 @@ func ParseID(text string) (ID, error) {
 	}
 	m := oozieID.FindStringSubmatch(text)
 	if m == nil {
-		shown, _, _ := strings.Cut(text[strings.LastIndex(text, "@")+1:], "?")
-		return ID{}, fmt.Errorf("%.80q holds no id such as application_1700000000000_0042 or 0000007-231114221320000-oozie-oozi-W", shown)
+		return ID{}, fmt.Errorf("%.80q holds no id such as application_1700000000000_0042 or 0000007-231114221320000-oozie-oozi-W", withoutCredentials(text))
 	}
 	letter := strings.ToUpper(m[2])
 	switch job := m[1] + letter; {
@@ -59,6 +59,12 @@ func ParseID(text string) (ID, error) {
 	default:
 		return ID{Kind: CoordinatorID, Value: job}, nil
 	}
+}
+
+// withoutCredentials drops what stands before an @ or after a ?, which may be a secret.
+func withoutCredentials(address string) string {
+	shown, _, _ := strings.Cut(address[strings.LastIndex(address, "@")+1:], "?")
+	return shown
 }
 
 // CompareIDs orders ids that differ in a number, such as those of applications

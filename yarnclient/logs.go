@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Log names a part of one of an AM's log files.
-type Log struct {
+// LogPart names a part of one of an AM's log files.
+type LogPart struct {
 	Attempt Attempt
 	// User owns the application, and File is a name such as "syslog".
 	User, File string
@@ -22,7 +22,7 @@ type Log struct {
 
 // Log reads from the NodeManager or, once that has dropped the application,
 // from JobHistory. It uses their web pages, which alone take a range in every version.
-func (c *Client) Log(ctx context.Context, l Log) ([]byte, error) {
+func (c *Client) Log(ctx context.Context, l LogPart) ([]byte, error) {
 	query := url.Values{"start": {"0"}, "end": {strconv.FormatInt(l.Bytes, 10)}}
 	if l.Bytes < 0 {
 		query = url.Values{"start": {strconv.FormatInt(l.Bytes, 10)}}

@@ -176,12 +176,6 @@ func (j JobReader) TaskAttempts(ctx context.Context, taskID string) ([]TaskAttem
 	return attempts, err
 }
 
-// Attempts lists the job's AMs, the oldest first.
-func (j JobReader) Attempts(ctx context.Context) ([]Attempt, error) {
-	v, err := j.get(ctx, "/jobattempts", "jobAttempts")
-	return decodeAttempts(v.List("jobAttempt")), err
-}
-
 // Conf returns the job's configuration.
 func (j JobReader) Conf(ctx context.Context) ([]Property, error) {
 	v, err := j.get(ctx, "/conf", "conf")
@@ -204,7 +198,8 @@ func (j JobReader) Counters(ctx context.Context) ([]Counter, error) {
 }
 
 // EndedJobs lists the oldest jobs, up to a limit, that finished between two
-// times, both inclusive. They carry no attempt counts and no averages.
+// times, both inclusive. They carry no attempt counts and no averages. A time
+// of 0 leaves that end open, and a limit of 0 is 1000.
 func (c *Client) EndedJobs(ctx context.Context, from, to int64, limit int) ([]Job, error) {
 	query := url.Values{"limit": {strconv.Itoa(cmp.Or(limit, defaultLimit))}}
 	finishedBetween(query, from, to)

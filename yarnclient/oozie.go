@@ -3,6 +3,7 @@ package yarnclient
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -64,7 +65,7 @@ func (c *Client) askOozie(ctx context.Context, path string, query url.Values, ke
 	k := call{server: "Oozie", root: c.oozie, path: "/v2" + path, query: query}
 	v, err := c.get(ctx, k, "")
 	if err == nil && !v.Get(key).Exists() {
-		return v, k.fail(200, "the reply has no "+key+"; is this the right server?")
+		return v, k.fail(http.StatusOK, "the reply has no "+key+"; is this the right server?")
 	}
 	return v, err
 }
@@ -140,8 +141,8 @@ func decodeCoordinatorAction(v wire.Value) CoordinatorAction {
 	return a
 }
 
-// Bundle returns the ids of a bundle's coordinators.
-func (c *Client) Bundle(ctx context.Context, id string) ([]string, error) {
+// BundleCoordinators returns the ids of a bundle's coordinators.
+func (c *Client) BundleCoordinators(ctx context.Context, id string) ([]string, error) {
 	v, err := c.askOozie(ctx, "/job/"+id, showInfo(), "status")
 	var ids []string
 	for _, coord := range v.List("bundleCoordJobs") {

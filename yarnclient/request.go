@@ -3,7 +3,6 @@ package yarnclient
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -26,7 +25,7 @@ var allowed = regexp.MustCompile(`^(` +
 	`/conf|/cluster/appattempt/appattempt_\w+` +
 	`|(/ws)?/v1/cluster/(info|metrics|nodes|scheduler|scheduler/app-activities(/application_\w+)?|apps(/application_\w+(/appattempts)?)?)` +
 	`|(/proxy/application_\w+/ws/v1|/ws/v1/history)/mapreduce/jobs` +
-	`(/job_\w+(/conf|/counters|/jobattempts|/tasks(/task_\w+/attempts)?)?)?` +
+	`(/job_\w+(/conf|/counters|/tasks(/task_\w+/attempts)?)?)?` +
 	`|/node/containerlogs/container_\w+/[^/.][^/]*/\w+` +
 	`|/jobhistory/logs/[^/.][^/]*/container_\w+/container_\w+/[^/.][^/]*/\w+` +
 	`|/api/v1/applications/[\w-]+/logs|/webhdfs/v1/.*` +
@@ -103,8 +102,7 @@ func newRetrier(transport http.RoundTripper) *retryablehttp.Client {
 }
 
 func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, error) {
-	var certificate *tls.CertificateVerificationError
-	hopeless := ctx.Err() != nil || errors.As(err, &permanent{}) || errors.As(err, &certificate)
+	hopeless := ctx.Err() != nil || errors.As(err, &permanent{}) || distrusted(err)
 	return !hopeless && (err != nil || resp.StatusCode >= http.StatusInternalServerError), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/yarnclient/internal/wire"
 )
 
@@ -93,7 +94,7 @@ type FairQueue struct {
 // Scheduler returns the whole tree of queues.
 func (c *Client) Scheduler(ctx context.Context) (Scheduler, error) {
 	v, err := c.rm(ctx, "/scheduler", nil, "", "scheduler")
-	if failed := (*Error)(nil); errors.As(err, &failed) && failed.Status == http.StatusOK {
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Status == http.StatusOK {
 		// Before Hadoop 2.8, the JSON of a deep Fair tree is malformed.
 		v, err = c.rm(ctx, "/scheduler", nil, "application/xml", "scheduler")
 	}
@@ -145,7 +146,7 @@ func (s *Scheduler) addCapacity(v wire.Value, path string) {
 	})
 	for _, child := range v.Get("queues").List("queue") {
 		name := child.Get("queueName").Text()
-		s.addCapacity(child, path+"."+name[strings.LastIndex(name, ".")+1:])
+		s.addCapacity(child, path+"."+dotted.Last(name))
 	}
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/fixes"
 	"github.com/yarndoc/yarndoc/internal/jvm"
 	"github.com/yarndoc/yarndoc/internal/rules"
@@ -40,7 +40,7 @@ func (v *review) amRoom() {
 		}
 		if v.Admit(app).Refusal != nil {
 			// Older releases know a leaf only by its short name.
-			app.Queue = q.Path[strings.LastIndex(q.Path, ".")+1:]
+			app.Queue = dotted.Last(q.Path)
 		}
 		result, err := v.Sim.Run(context.Background(), sim.Workload{Apps: []sim.App{app, app}, Until: 10})
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
@@ -222,7 +223,7 @@ func unknownClasses(r *settings.Reader) (found []finding.Finding) {
 
 // nearestClass goes by the simple name first, since packages are long and alike.
 func nearestClass(name string, known []string) (string, bool) {
-	simple := func(class string) string { return class[strings.LastIndex(class, ".")+1:] }
+	simple := func(class string) string { return dotted.Last(class) }
 	var names []string
 	for _, class := range known {
 		names = append(names, simple(class))

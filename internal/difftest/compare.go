@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/lab"
 )
 
@@ -186,7 +187,7 @@ func story(a lab.AppResult) string {
 	case a.Refused:
 		return "refused"
 	}
-	text := fmt.Sprintf("%s %s..%s, %d granted", a.Queue[strings.LastIndex(a.Queue, ".")+1:], second(a.Start), second(a.Finish), a.Containers)
+	text := fmt.Sprintf("%s %s..%s, %d granted", dotted.Last(a.Queue), second(a.Start), second(a.Finish), a.Containers)
 	if a.Preempted > 0 {
 		text += fmt.Sprintf(", %d preempted", a.Preempted)
 	}

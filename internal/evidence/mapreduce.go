@@ -93,7 +93,7 @@ func (c *collector) readAMLog(ctx context.Context, a *App) *AMLog {
 	if len(a.Attempts) == 0 {
 		return nil
 	}
-	text, err := c.client.Log(ctx, yarnclient.Log{Attempt: a.Attempts[len(a.Attempts)-1], User: a.User, File: "syslog", Bytes: -logTail})
+	text, err := c.client.Log(ctx, yarnclient.LogPart{Attempt: a.Attempts[len(a.Attempts)-1], User: a.User, File: "syslog", Bytes: -logTail})
 	if c.gap(PartAMLog, err) {
 		return nil
 	}

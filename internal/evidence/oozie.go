@@ -41,7 +41,7 @@ func (c *collector) askedOozieJob(ctx context.Context) error {
 }
 
 func (c *collector) bundle(ctx context.Context, id string) error {
-	ids, err := c.client.Bundle(ctx, id)
+	ids, err := c.client.BundleCoordinators(ctx, id)
 	if err != nil {
 		return err
 	}

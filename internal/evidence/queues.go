@@ -2,8 +2,8 @@ package evidence
 
 import (
 	"cmp"
-	"strings"
 
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -17,7 +17,7 @@ func (e *Evidence) QueueIndex() QueueIndex {
 	for i := range e.Scheduler.Queues {
 		q := &e.Scheduler.Queues[i]
 		if index[q.Path] = q; q.Leaf && q.Capacity != nil {
-			index[q.Path[strings.LastIndex(q.Path, ".")+1:]] = q
+			index[dotted.Last(q.Path)] = q
 		}
 	}
 	return index

@@ -1,9 +1,7 @@
 package evidence
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,10 +9,8 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -49,9 +45,12 @@ func Open(path string) (*Evidence, error) {
 
 // Read is Open for a stream. Errors start with its name.
 func Read(name string, r io.Reader) (*Evidence, error) {
-	data, err := readText(r)
+	data, err := source.ReadStream(r, maxSnapshot)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxItems {
+		return nil, fmt.Errorf("%s: it has more than yarndoc's limit of %d objects", name, maxItems)
 	}
 	var head struct {
 		Version int
@@ -74,25 +73,6 @@ func Read(name string, r io.Reader) (*Evidence, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &e, nil
-}
-
-func readText(r io.Reader) ([]byte, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return nil, err
-		}
-		r = unzipped
-	}
-	// PowerShell's > writes UTF-16.
-	r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(r, maxSnapshot+1))
-	if err == nil && (len(data) > maxSnapshot || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxItems) {
-		err = fmt.Errorf("a snapshot may have at most %d MB and %d objects", maxSnapshot>>20, maxItems)
-	}
-	return data, err
 }
 
 func jsonError(name string, data []byte, err error) error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/settings"
 )
 
@@ -19,7 +20,7 @@ func (l *loader) buildTree() {
 	}
 	for _, declared := range l.order {
 		path := underRoot(declared)
-		parent := l.byPath[path[:max(strings.LastIndex(path, "."), 0)]]
+		parent := l.byPath[dotted.Parent(path)]
 		// Hadoop makes the children of a preset root.default only on demand.
 		if l.byPath[path] != nil || parent == nil || l.profile.presetDefault && parent.Path == defaultQueue {
 			continue

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/probe"
 )
 
@@ -50,7 +50,7 @@ func (s *search) widerLimit() {
 			continue
 		}
 		t := turn(steps)
-		headline := fmt.Sprintf("Raise %s from %s to %s", lastPart(knob.Key), turned(knob, 0).Value, t.changes[0].Value)
+		headline := fmt.Sprintf("Raise %s from %s to %s", dotted.Last(knob.Key), turned(knob, 0).Value, t.changes[0].Value)
 		s.offer(t, s.fix(t, headline, limitCosts[wait.Limit])).Safe = needs(t.changes) == finding.Refresh
 		if offered++; offered == maxKnobs {
 			break
@@ -63,7 +63,7 @@ func (s *search) widerLimit() {
 		s.offer(t, s.fix(t, "Raise each limit that binds", limitCosts[wait.Limit])).Safe = needs(t.changes) == finding.Refresh
 		return
 	}
-	s.useless("raising " + lastPart(wait.Knobs[0].Key))
+	s.useless("raising " + dotted.Last(wait.Knobs[0].Key))
 }
 
 // leastSteps returns the fewest steps of a knob for which ok holds, or 0.
@@ -119,8 +119,6 @@ func (s *search) walk(t trial) (trial, bool) {
 	}
 	return t, false
 }
-
-func lastPart(key string) string { return key[strings.LastIndex(key, ".")+1:] }
 
 // fairScheduler helps only by its larger default AM share.
 func (s *search) fairScheduler() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
@@ -48,7 +49,7 @@ func (s *search) inQueue(queue string, changes ...cluster.Change) trial {
 
 func (s *search) existingQueue() (trial, bool) {
 	for _, q := range s.Model.Queues() {
-		name := lastPart(q.Path)
+		name := dotted.Last(q.Path)
 		if lower := strings.ToLower(name); !q.Leaf || !strings.Contains(lower, "launch") && !strings.Contains(lower, "oozie") {
 			continue
 		}
@@ -69,7 +70,7 @@ func (t trial) anyLauncher() sim.App { return slices.Concat(t.sets...)[0] }
 // newName returns a queue name that the cluster does not have.
 func (s *search) newName() string {
 	name := "launchers"
-	taken := func(q sim.QueueState) bool { return lastPart(q.Path) == name }
+	taken := func(q sim.QueueState) bool { return dotted.Last(q.Path) == name }
 	for n := 2; slices.ContainsFunc(s.Model.Queues(), taken); n++ {
 		name = "launchers" + strconv.Itoa(n)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -24,7 +25,7 @@ func Widen(c *cluster.Cluster, wait *sim.Wait, try func([]cluster.Change) (left 
 			return ok
 		})
 		if change := turned(knob, steps); steps > 0 {
-			return cure(fmt.Sprintf("Raise %s from %s to %s", lastPart(knob.Key), turned(knob, 0).Value, change.Value), []cluster.Change{change})
+			return cure(fmt.Sprintf("Raise %s from %s to %s", dotted.Last(knob.Key), turned(knob, 0).Value, change.Value), []cluster.Change{change})
 		}
 	}
 	// One limit may stand behind another.

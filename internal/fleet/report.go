@@ -231,7 +231,7 @@ func percent(share *float64) string {
 	case *share > 0.99 && *share < 1:
 		return fmt.Sprintf("%.1f%%", min(*share*100, 99.9))
 	}
-	return measure.Percent(*share)
+	return words.Percent(*share)
 }
 
 const mbSecondsPerGBHour = 1024 * 3600

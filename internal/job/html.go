@@ -12,6 +12,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/htmlpage"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/secret"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // A page draws the longest stages, and the longest tasks.
@@ -61,7 +62,7 @@ func (s *Summary) tiles() htmlpage.Tiles {
 	share := func(label string, used, held *float64) {
 		value := "not measured"
 		if used != nil && held != nil && *held > 0 {
-			value = measure.Percent(*used / *held)
+			value = words.Percent(*used / *held)
 		}
 		tiles = append(tiles, htmlpage.Tile{Label: label, Value: value})
 	}

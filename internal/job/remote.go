@@ -178,7 +178,7 @@ func hdfsFiles(ctx context.Context, address string, o Options) ([]file, error) {
 	var files []file
 	var failed []error
 	for queue, seen := []string{root}, 0; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		listed, err := client.List(ctx, queue[0])
+		listed, err := client.ListFiles(ctx, queue[0])
 		if seen += len(listed); seen > maxRemoteFiles {
 			return nil, fmt.Errorf("%s%s holds more than the limit of %d files", shown, root, maxRemoteFiles)
 		}
@@ -188,7 +188,7 @@ func hdfsFiles(ctx context.Context, address string, o Options) ([]file, error) {
 			case !f.Folder:
 				files = append(files, file{
 					name: shown + f.Path, size: f.Size, modified: f.Modified, named: f.Path == root,
-					open: func() (io.ReadCloser, error) { return client.Open(ctx, f.Path) },
+					open: func() (io.ReadCloser, error) { return client.OpenFile(ctx, f.Path) },
 				})
 			case strings.Count(f.Path[len(root):], "/") > maxRemoteDepth:
 				return nil, fmt.Errorf("%s%s is more than the limit of %d folders deep", shown, root, maxRemoteDepth)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
 	"github.com/yarndoc/yarndoc/internal/report"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -66,7 +65,7 @@ func (s *Summary) headline() string {
 	if s.Engine == engineUnknown {
 		return cmp.Or(s.ID, "An application") + ": only what was said of its containers was read"
 	}
-	head, span := cmp.Or(s.title(), "A job with no id in its log"), story.Span(s.End.Sub(s.Start))
+	head, span := cmp.Or(s.title(), "A job with no id in its log"), words.Span(s.End.Sub(s.Start))
 	if s.Name != "" {
 		head += fmt.Sprintf(" (%s)", s.Name)
 	}

@@ -85,7 +85,7 @@ func (s *Summary) timeRows() (table [][]string) {
 		case p.name == "queued" || s.Seconds() <= 0:
 			table = append(table, []string{p.name, measure.Seconds(*p.seconds), "", p.meaning})
 		default:
-			table = append(table, []string{p.name, measure.Seconds(*p.seconds), measure.Percent(*p.seconds / s.Seconds()), p.meaning})
+			table = append(table, []string{p.name, measure.Seconds(*p.seconds), words.Percent(*p.seconds / s.Seconds()), p.meaning})
 		}
 	}
 	return table
@@ -100,7 +100,7 @@ func against(held, used *float64, unit func(float64) string, how string) string 
 	case used == nil || *held <= 0:
 		return unit(*held) + " held"
 	}
-	return fmt.Sprintf("%s held, %s %s", unit(*held), measure.Percent(*used / *held), how)
+	return fmt.Sprintf("%s held, %s %s", unit(*held), words.Percent(*used / *held), how)
 }
 
 func (s *Summary) resourceRows() (r rows) {
@@ -113,7 +113,7 @@ func (s *Summary) resourceRows() (r rows) {
 	}
 	cpu, cache := "", ""
 	if res.CPUSeconds != nil && res.HeldCoreSeconds != nil && *res.HeldCoreSeconds > 0 {
-		cpu = measure.Percent(*res.CPUSeconds / *res.HeldCoreSeconds) + " computing in the JVM"
+		cpu = words.Percent(*res.CPUSeconds / *res.HeldCoreSeconds) + " computing in the JVM"
 	}
 	if s.Spark != nil && s.Spark.CachedInputBytes > 0 {
 		cache = fmt.Sprintf(" (up to %s of it from the cache)", measure.Bytes(s.Spark.CachedInputBytes))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -31,7 +32,7 @@ func (m *Model) capacitySettings() {
 		key := capacityPrefix + q.Path + "."
 		var names []string
 		for _, child := range children[q.Path] {
-			names = append(names, leafName(child.Path))
+			names = append(names, dotted.Last(child.Path))
 		}
 		s.set(key+"queues", strings.Join(names, ","), reported)
 		for _, p := range q.Capacity.Partitions {

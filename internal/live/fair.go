@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -27,7 +28,7 @@ func (m *Model) hasAllocationFile() bool {
 func (m *Model) fairSettings() {
 	s, children := m.settings, m.children()
 	s.drop(func(key string) bool {
-		return key == evidence.AllocationFileRead || strings.HasPrefix(key, "fair.root.") && m.queues[parentOf(key[len("fair."):])] == nil
+		return key == evidence.AllocationFileRead || strings.HasPrefix(key, "fair.root.") && m.queues[dotted.Parent(key[len("fair."):])] == nil
 	})
 	var total cluster.Resource
 	for _, n := range m.Nodes {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/sim"
@@ -137,7 +138,7 @@ func (m *Model) oozieVersion() string {
 
 // atTheDoor matches the settings that act only when an application is submitted.
 func atTheDoor(c cluster.Change) bool {
-	name := c.Key[strings.LastIndex(c.Key, ".")+1:]
+	name := dotted.Last(c.Key)
 	return strings.HasPrefix(name, "acl") || strings.Contains(c.Key, "mapping") || slices.Contains([]string{
 		"state", "default-node-label-expression", "default-application-priority", "allow-undeclared-pools",
 		"maximum-applications", "global-queue-max-application",
@@ -171,21 +172,17 @@ func (m *Model) Ambiguous(queue string) bool { return slices.Contains(m.ambiguou
 // Spelling is the name by which this cluster takes a leaf in a command.
 func (m *Model) Spelling(path string) string {
 	if m.Evidence.Scheduler.Kind == cluster.Capacity && !m.Cluster.Hadoop().AtLeast(3, 3, 0) {
-		return leafName(path)
+		return dotted.Last(path)
 	}
 	return path
 }
-
-func leafName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
-
-func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
 
 // children lists the queues under each path.
 func (m *Model) children() map[string][]*yarnclient.Queue {
 	under := map[string][]*yarnclient.Queue{}
 	for i := range m.Evidence.Scheduler.Queues {
 		q := &m.Evidence.Scheduler.Queues[i]
-		under[parentOf(q.Path)] = append(under[parentOf(q.Path)], q)
+		under[dotted.Parent(q.Path)] = append(under[dotted.Parent(q.Path)], q)
 	}
 	return under
 }

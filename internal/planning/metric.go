@@ -92,7 +92,7 @@ func (m Metric) number(v float64) string {
 	case htmlpage.Seconds:
 		return words.Seconds(int(v))
 	case htmlpage.Share:
-		return simulate.Percent(v)
+		return words.Percent(v)
 	default:
 		return format(v)
 	}

@@ -57,13 +57,14 @@ func (p *Printer) FitTable(header []string, rows [][]string) {
 	fitted := make([][]string, len(all))
 	for n, row := range all {
 		for i, cell := range row {
-			fitted[n] = append(fitted[n], shorten(Clean(cell), widths[i]))
+			fitted[n] = append(fitted[n], elide(Clean(cell), widths[i]))
 		}
 	}
 	p.Table(fitted[0], fitted[1:])
 }
 
-func shorten(s string, room int) string {
+// elide cuts the middle out of text that is wider than its room.
+func elide(s string, room int) string {
 	over := display.StringWidth(s) - room
 	if over <= 0 {
 		return s

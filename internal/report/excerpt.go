@@ -24,19 +24,10 @@ func (p *Printer) excerpt(f finding.Finding) {
 	if f.File == "" || f.Line < 1 {
 		return
 	}
-	if data, ok := p.contents[f.File]; ok {
-		p.file = source.Decode(f.File, data)
-	} else if p.file == nil || p.file.Path != f.File {
-		file, err := source.Open(f.File)
-		if err != nil {
-			return
-		}
-		p.file = file
-	}
-	head, tail, ok := around(p.file, f.Line, f.Column)
-	if !ok {
+	if !p.quote(f.File, f.Line) {
 		return
 	}
+	head, tail := p.quoted.around(f.Column)
 	gutter := fmt.Sprintf("%5d | ", f.Line)
 	before, after := clip(shown(head), shown(tail), width-len(gutter))
 	p.line(p.paint(gutter, color.Faint) + before + after)
@@ -46,25 +37,52 @@ func (p *Printer) excerpt(f finding.Finding) {
 	}
 }
 
-// around returns a line with its secrets masked, cut in two at a column.
-func around(file *source.File, line, column int) (before, after []rune, ok bool) {
-	if _, ok := file.Line(line); !ok {
-		return nil, nil, false
-	}
-	var text []rune
-	var start, end int
-	for n := max(line-contextLines, 1); n <= line+contextLines; n++ {
-		l, _ := file.Line(n)
-		chars := []rune(l)
-		if n == line {
-			start, end = len(text), len(text)+len(chars)
+// passage is a line of a file among its neighbours.
+type passage struct {
+	file *source.File
+	line int
+	// The line is text[start:end].
+	text       []rune
+	start, end int
+}
+
+// quote moves to a line, and reports whether there is one. It keeps what it
+// read last: findings come in order, and a whole file can be one line.
+func (p *Printer) quote(path string, line int) bool {
+	q := &p.quoted
+	if q.file == nil || q.file.Path != path {
+		if data, ok := p.contents[path]; ok {
+			*q = passage{file: source.Decode(path, data)}
+		} else if file, err := source.Open(path); err == nil {
+			*q = passage{file: file}
+		} else {
+			return false
 		}
-		text = append(append(text, chars...), '\n')
 	}
-	caret := min(start+max(column-1, 0), end)
-	from, to := max(caret-contextChars, 0), min(caret+contextChars, len(text))
-	copy(text[from:], []rune(secret.MaskFile(string(text[from:to]))))
-	return text[max(start, caret-2*width):caret], text[caret:min(end, caret+2*width)], true
+	if q.line == line {
+		return true
+	}
+	if _, ok := q.file.Line(line); !ok {
+		return false
+	}
+	q.line, q.text = line, q.text[:0]
+	for n := max(line-contextLines, 1); n <= line+contextLines; n++ {
+		l, _ := q.file.Line(n)
+		start := len(q.text)
+		if q.text = append(q.text, []rune(l)...); n == line {
+			q.start, q.end = start, len(q.text)
+		}
+		q.text = append(q.text, '\n')
+	}
+	return true
+}
+
+// around returns the line with its secrets masked, cut in two at a column.
+func (q *passage) around(column int) (before, after []rune) {
+	caret := min(q.start+max(column-1, 0), q.end)
+	from, to := max(caret-contextChars, 0), min(caret+contextChars, len(q.text))
+	masked := []rune(secret.MaskFile(string(q.text[from:to])))
+	return masked[max(q.start, caret-2*width)-from : caret-from], masked[caret-from : min(q.end, caret+2*width)-from]
 }
 
 func shown(chars []rune) string { return Clean(strings.ReplaceAll(string(chars), "\t", "    ")) }

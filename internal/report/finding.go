@@ -7,6 +7,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // shownPlaces is how many related places the text lists. JSON has them all.
@@ -59,7 +60,7 @@ func (p *Printer) finding(f finding.Finding) {
 		}
 	}
 	if len(places) > 0 {
-		p.hanging("  Also at ", List(slices.Compact(places), shownPlaces))
+		p.hanging("  Also at ", words.Some(slices.Compact(places), shownPlaces))
 	}
 	p.fixes(f.Fixes)
 }

@@ -14,8 +14,8 @@ import (
 // schema changes only when a field is removed or changes its meaning.
 const schema = 1
 
-// JSON writes one object: the schema, the findings and the report's fields.
-func JSON(w io.Writer, r Report, _ Options) error {
+// envelope writes one object: the schema, the findings and the report's fields.
+func envelope(w io.Writer, r Report, _ Options) error {
 	object, err := marshal(struct {
 		Schema   int               `json:"schema"`
 		Findings []finding.Finding `json:"findings"`

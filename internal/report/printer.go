@@ -12,7 +12,6 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/secret"
-	"github.com/yarndoc/yarndoc/internal/source"
 )
 
 // width is the number of columns for which text is wrapped.
@@ -35,9 +34,8 @@ type Printer struct {
 	color bool
 	// started is true once a line is out, and gap while a blank one is owed.
 	started, gap bool
-	// file is the last one shown, since findings come in order of file.
-	file     *source.File
-	contents map[string][]byte
+	quoted       passage
+	contents     map[string][]byte
 }
 
 // Text writes a report for people.
@@ -183,20 +181,4 @@ func tint(s finding.Severity) color.Attribute {
 		return color.FgCyan
 	}
 	return color.FgGreen
-}
-
-// Count gives "1 app" or "3 apps".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// List joins the first few items and counts the rest.
-func List(items []string, few int) string {
-	if len(items) <= few+1 {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
 }

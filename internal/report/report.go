@@ -35,13 +35,10 @@ type Options struct {
 	Color bool
 }
 
-// Format writes a report.
-type Format func(io.Writer, Report, Options) error
-
 // A new format is a file with one function, and a line here.
-var formats = map[string]Format{
+var formats = map[string]func(io.Writer, Report, Options) error{
 	"text":   Text,
-	"json":   JSON,
+	"json":   envelope,
 	"sarif":  sarif,
 	"github": github,
 	"gitlab": gitlab,

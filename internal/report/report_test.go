@@ -57,7 +57,7 @@ func FuzzAnyTextIsShownSafely(f *testing.F) {
 		if Text(&plain, r, Options{}) != nil || strings.ContainsFunc(plain.String(), func(r rune) bool { return r != '\n' && hidden(r) }) {
 			t.Errorf("text: %q", &plain)
 		}
-		if JSON(&object, r, Options{}) != nil || !json.Valid(object.Bytes()) {
+		if envelope(&object, r, Options{}) != nil || !json.Valid(object.Bytes()) {
 			t.Errorf("JSON: %q", &object)
 		}
 	})

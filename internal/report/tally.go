@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // Tally counts findings by severity: "1 error, 2 warnings", or "no findings".
@@ -16,7 +17,7 @@ func Tally(findings []finding.Finding) string {
 	var parts []string
 	for _, s := range []finding.Severity{finding.Error, finding.Warning} {
 		if counts[s] > 0 {
-			parts = append(parts, Count(counts[s], string(s)))
+			parts = append(parts, words.Count(counts[s], string(s)))
 		}
 	}
 	if n := counts[finding.Info]; n > 0 {

@@ -59,8 +59,8 @@ func (o *Outcome) tiles() htmlpage.Tiles {
 		{Label: "median wait", Value: words.Seconds(s.Wait.Median)},
 		{Label: "p95 wait", Value: words.Seconds(s.Wait.P95)},
 		{Label: "worst wait", Value: words.Seconds(s.Wait.Worst)},
-		{Label: "memory used", Value: Percent(s.Utilisation)},
-		{Label: "launchers' share", Value: Percent(s.LauncherShare)},
+		{Label: "memory used", Value: words.Percent(s.Utilisation)},
+		{Label: "launchers' share", Value: words.Percent(s.LauncherShare)},
 		{Label: "deadlines missed", Value: strconv.Itoa(len(s.Missed)) + " of " + strconv.Itoa(s.Deadlines)},
 	}
 }

@@ -129,6 +129,3 @@ func (t *Trial) Basis() string {
 	}
 	return text + "."
 }
-
-// Percent gives a share as "42%".
-func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

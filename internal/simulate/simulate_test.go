@@ -13,6 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/htmlpage/browsertest"
+	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -72,7 +73,7 @@ events: [{at: 500s, node: 2, state: lost}]
 workload:
   - app: {am: 1g, child: {am: 2g, duration: 998s}}`, Variant{})).Summary
 	// 3 GB for 1000 s, of 8 GB for 500 s and 4 GB for 500 s.
-	if Percent(s.Utilisation) != "50%" || Percent(s.LauncherShare) != "33%" {
+	if words.Percent(s.Utilisation) != "50%" || words.Percent(s.LauncherShare) != "33%" {
 		t.Errorf("%+v", s)
 	}
 }

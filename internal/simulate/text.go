@@ -78,9 +78,9 @@ func (o *Outcome) printFigures(p *report.Printer) {
 
 func (o *Outcome) closing() string {
 	s := &o.Summary
-	text := "Memory was " + Percent(s.Utilisation) + " used"
+	text := "Memory was " + words.Percent(s.Utilisation) + " used"
 	if s.LauncherShare > 0 {
-		text += ", " + Percent(s.LauncherShare) + " of that by launchers"
+		text += ", " + words.Percent(s.LauncherShare) + " of that by launchers"
 	}
 	if s.Deadlines > 0 {
 		text += fmt.Sprintf(". Deadlines missed: %d of %d", len(s.Missed), s.Deadlines)
@@ -154,7 +154,7 @@ func (o *Outcome) printUsage(p *report.Printer) {
 	for _, q := range o.busiest() {
 		if len(rows) < shownGroups {
 			top := slices.Max(o.Trace.Total)
-			rows = append(rows, []string{q.Path, report.Spark(q.Used, float64(top), report.SparkWidth), Percent(share(float64(slices.Max(q.Used)), float64(top)))})
+			rows = append(rows, []string{q.Path, report.Spark(q.Used, float64(top), report.SparkWidth), words.Percent(share(float64(slices.Max(q.Used)), float64(top)))})
 		}
 	}
 	if len(rows) > 0 {

@@ -81,7 +81,7 @@ func (j *judge) failedAttempts(a *evidence.App) []finding.Finding {
 	for _, attempt := range a.Attempts[max(len(a.Attempts)-4, 0) : len(a.Attempts)-1] {
 		f.Facts = append(f.Facts, finding.Fact{Label: fmt.Sprint("attempt ", attempt.Number), Value: "ended on " + attempt.Node})
 	}
-	if said := firstLine(a.Diagnostics); said != "" && !strings.Contains(said, "waiting for") {
+	if said := words.FirstLine(a.Diagnostics); said != "" && !strings.Contains(said, "waiting for") {
 		f.Facts = append(f.Facts, finding.Fact{Label: "diagnostics", Value: said, Origin: fromServer})
 	}
 	f.Fixes = []finding.Fix{{Summary: "Read the log of the attempt that failed", Commands: []string{logsCommand(a, len(a.Attempts)-2)}}}

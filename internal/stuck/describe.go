@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/evidence"
@@ -65,7 +63,7 @@ func (j *judge) holderFacts(ids []string, wait *sim.Wait) []finding.Fact {
 func (j *judge) title(a *evidence.App) string {
 	switch l := j.families.Of[a.ID]; {
 	case l == nil || l.Node == "":
-		return fmt.Sprintf("%s's %s", a.User, shorten(a.Name, 40))
+		return fmt.Sprintf("%s's %s", a.User, words.Shorten(a.Name, 40))
 	case l.App == a:
 		return "launcher of " + l.Node
 	default:
@@ -95,7 +93,7 @@ func (j *judge) summary(id yarnclient.ID, v Verdict) string {
 		}
 		return text
 	}
-	text := fmt.Sprintf("%s (%s) is %s in %s, %s after it was submitted.", a.ID, j.title(a), a.State, a.Queue, span(a.Elapsed))
+	text := fmt.Sprintf("%s (%s) is %s in %s, %s after it was submitted.", a.ID, j.title(a), a.State, a.Queue, words.Seconds(int(a.Elapsed/1000)))
 	if jobs := j.awaited(a); len(jobs) > 0 {
 		text += fmt.Sprintf(" It waits for its job %s.", words.Some(idsOf(jobs), 2))
 	} else if v == Progressing && a.State == "RUNNING" && a.Ask() == nil {
@@ -118,29 +116,6 @@ func (j *judge) clusterSummary(a *Answer) string {
 
 func timestamp(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339) }
 
-func span(millis int64) string {
-	switch seconds := millis / 1000; {
-	case seconds < 120:
-		return fmt.Sprintf("%d s", seconds)
-	case seconds < 7200:
-		return fmt.Sprintf("%d min", seconds/60)
-	default:
-		return fmt.Sprintf("%.1f h", float64(seconds)/3600)
-	}
-}
-
-func shorten(s string, most int) string {
-	if utf8.RuneCountInString(s) <= most {
-		return s
-	}
-	return fmt.Sprintf("%.*s…", most-1, s)
-}
-
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return shorten(strings.TrimSpace(line), 400)
-}
-
 // gist is the start of a message, without its stack frames.
 func gist(s string) string {
 	var kept []string
@@ -149,10 +124,5 @@ func gist(s string) string {
 			kept = append(kept, line)
 		}
 	}
-	return shorten(strings.Join(kept, " "), 400)
-}
-
-func lowerFirst(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	return string(unicode.ToLower(first)) + s[size:]
+	return words.Shorten(strings.Join(kept, " "), 400)
 }

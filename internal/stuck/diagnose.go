@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/live"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -327,7 +328,7 @@ func (j *judge) unexplained(a *evidence.App) *cause {
 func (j *judge) undecided(a *evidence.App, why string) *cause {
 	f := rules.MissingEvidence.New(finding.Origin{}, "no verdict: %s", why)
 	if a != nil {
-		if said := firstLine(a.Diagnostics); said != "" {
+		if said := words.FirstLine(a.Diagnostics); said != "" {
 			f.Facts = append(f.Facts, finding.Fact{Label: "diagnostics", Value: said + " (this may be stale)", Origin: fromServer})
 		}
 		for _, reason := range a.Activities {

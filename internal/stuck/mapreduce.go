@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -106,7 +105,7 @@ func (j *judge) mapReduceJob(a *evidence.App) *mapReduceJob {
 		for _, n := range j.Nodes {
 			if n.ID == loss.Node && !live.InService(&n) && !told[n.ID] {
 				told[n.ID], loss.State = true, n.State
-				loss.Reason = shorten(strings.Trim(strings.Join(strings.Fields(n.Health), " "), "; "), 300)
+				loss.Reason = words.Shorten(healthReport(n), maxReport)
 			}
 		}
 	}
@@ -166,7 +165,7 @@ func (m *mapReduceJob) loop(found []finding.Finding, general *cause) *cause {
 		})
 	}
 	for i := range f.Fixes {
-		f.Fixes[i].Summary = "For good: " + lowerFirst(f.Fixes[i].Summary)
+		f.Fixes[i].Summary = "For good: " + words.LowerFirst(f.Fixes[i].Summary)
 	}
 	c := newCause(Stuck, found...)
 	if m.story.StaleAsks && m.reduceAsks > 0 {
@@ -236,7 +235,7 @@ func (m *mapReduceJob) blocked() (finding.Finding, bool) {
 		return finding.Finding{}, false
 	}
 	f := rules.ReducersBlockMaps.New(finding.Origin{}, "%s holds %s for %s, which have had no container for %s, and its AM kills none",
-		m.app.ID, words.Count(shuffling, "waiting reducer"), words.Count(cmp.Or(m.Job.Maps.New, m.mapAsks), "map"), story.Span(waited))
+		m.app.ID, words.Count(shuffling, "waiting reducer"), words.Count(cmp.Or(m.Job.Maps.New, m.mapAsks), "map"), words.Span(waited))
 	if m.Log != nil && m.Log.Headroom != nil {
 		f.Facts = []finding.Fact{{Label: "headroom", Value: m.Log.Headroom.String()}}
 	}

@@ -16,7 +16,8 @@ import (
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
-const shownReports = 3
+// A finding quotes this many health reports, of this many characters.
+const shownReports, maxReport = 3, 300
 
 // ailment is a kind of health report.
 type ailment struct {
@@ -45,6 +46,10 @@ func ailmentOf(report string) ailment {
 	})]
 }
 
+func healthReport(n yarnclient.Node) string {
+	return strings.Trim(strings.Join(strings.Fields(n.Health), " "), "; ")
+}
+
 func (j *judge) unhealthy() []yarnclient.Node {
 	return slices.DeleteFunc(slices.Clone(j.Nodes), func(n yarnclient.Node) bool { return n.State != "UNHEALTHY" })
 }
@@ -63,7 +68,7 @@ func (j *judge) inService() int {
 func (j *judge) unhealthyFinding(severity finding.Severity, effect string) finding.Finding {
 	sick, byReport := j.unhealthy(), map[string][]string{}
 	for _, n := range sick {
-		report := strings.Trim(strings.Join(strings.Fields(n.Health), " "), "; ")
+		report := healthReport(n)
 		byReport[report] = append(byReport[report], n.ID)
 	}
 	reports := slices.SortedFunc(maps.Keys(byReport), func(a, b string) int {
@@ -76,7 +81,7 @@ func (j *judge) unhealthyFinding(severity finding.Severity, effect string) findi
 	f := finding.New(rules.UnhealthyNode.ID, severity, finding.Origin{}, "%d of %s %s unhealthy with %s%s",
 		len(sick), words.Count(len(sick)+j.inService(), "node"), verb, ailmentOf(reports[0]).name, effect)
 	for _, report := range reports[:min(len(reports), shownReports)] {
-		f.Facts = append(f.Facts, finding.Fact{Label: words.Some(byReport[report], 1), Value: shorten(report, 300)})
+		f.Facts = append(f.Facts, finding.Fact{Label: words.Some(byReport[report], 1), Value: words.Shorten(report, maxReport)})
 		if fix := ailmentOf(report).remedy; !slices.ContainsFunc(f.Fixes, func(x finding.Fix) bool { return x.Summary == fix }) {
 			f.Fixes = append(f.Fixes, finding.Fix{Summary: fix})
 		}

@@ -278,7 +278,7 @@ func (s *search) widen() []finding.Fix {
 		}
 		return nil
 	}
-	cure.Summary, cure.Result = "Now: "+lowerFirst(cure.Summary), result
+	cure.Summary, cure.Result = "Now: "+words.LowerFirst(cure.Summary), result
 	if cure.Needs == finding.Refresh {
 		cure.Commands = refresh
 	}
@@ -401,6 +401,6 @@ func (s *search) lasting() []finding.Fix {
 		return untried
 	}
 	best := advice.Cures[0].Fix
-	best.Summary, best.Edits = "For good: "+lowerFirst(best.Summary), nil
+	best.Summary, best.Edits = "For good: "+words.LowerFirst(best.Summary), nil
 	return []finding.Fix{best}
 }

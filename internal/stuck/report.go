@@ -112,16 +112,16 @@ func (a *Answer) queueTable(p *report.Printer) {
 	}
 	var rows [][]string
 	for _, q := range a.Queues[:min(len(a.Queues), shownQueues)] {
-		name := shorten(q.Path, 24)
+		name := q.Path
 		if q.State != "" && q.State != "RUNNING" {
-			name = shorten(q.Path, 14) + " (" + q.State + ")"
+			name += " (" + q.State + ")"
 		}
 		rows = append(rows, []string{
 			name, strconv.Itoa(q.Running), strconv.Itoa(q.Waiting),
 			fmt.Sprintf("%d/%d", q.UsedMB, q.MaxMB), known(q.AMUsedMB) + "/" + known(q.AMLimitMB),
 		})
 	}
-	p.Table([]string{"queue", "running", "waiting", "MB used/max", "AM MB/limit"}, rows)
+	p.FitTable([]string{"queue", "running", "waiting", "MB used/max", "AM MB/limit"}, rows)
 	if more := len(a.Queues) - shownQueues; more > 0 {
 		p.Paragraph("%d quieter queues are in --format json.", more)
 	}

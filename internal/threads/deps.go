@@ -6,8 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
 const maxTree = 32 << 20
@@ -27,7 +26,7 @@ type artifact struct {
 
 // ReadDependencies reads a saved Maven or Gradle dependency tree.
 func ReadDependencies(name string, r io.Reader) (Dependencies, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxTree))
+	data, err := source.ReadStream(r, maxTree)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -14,10 +14,8 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/yarndoc/yarndoc/internal/secret"
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
 // maxDump is ten times the native stacks of 8,000 threads.
@@ -52,12 +50,10 @@ type Dumps struct {
 
 // Add reads one file.
 func (d *Dumps) Add(name string, r io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxDump+1))
+	data, err := source.ReadStream(r, maxDump)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
-	case len(data) > maxDump:
-		return fmt.Errorf("%s: larger than the limit of %d MB", name, maxDump>>20)
 	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		return d.addSaved(name, data)
 	case d.java == nil:

@@ -1,4 +1,5 @@
-// Package words puts counts and lists into English.
+// Package words spells counts, lists, times and quoted text, so that they read
+// alike in every command.
 package words
 
 import (

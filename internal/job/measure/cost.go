@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // Cost is what a fault cost one run. Each figure is an estimate.
@@ -80,9 +81,9 @@ func (t Thresholds) Grade(found []Finding, runSeconds float64) []Finding {
 func (c Cost) String() string {
 	switch {
 	case c.Seconds > 0:
-		return fmt.Sprintf("about %s, %s of the run", Seconds(c.Seconds), Percent(c.Share))
+		return fmt.Sprintf("about %s, %s of the run", Seconds(c.Seconds), words.Percent(c.Share))
 	case c.CoreSeconds > 0:
-		return fmt.Sprintf("%s, %s of what was held", CoreSeconds(c.CoreSeconds), Percent(c.Share))
+		return fmt.Sprintf("%s, %s of what was held", CoreSeconds(c.CoreSeconds), words.Percent(c.Share))
 	}
-	return fmt.Sprintf("%s, %s of what was held", MBSeconds(c.MBSeconds), Percent(c.Share))
+	return fmt.Sprintf("%s, %s of what was held", MBSeconds(c.MBSeconds), words.Percent(c.Share))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // Bytes gives "512 B", "1.5 MB" or "20 GB", in powers of 1024 as Hadoop does.
@@ -23,24 +25,19 @@ func Number(x float64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", x), ".0")
 }
 
-// Seconds gives "40 ms", "2.5 s", "95 s", "12 min" or "3.2 h".
+// Seconds is words.Seconds for times that can be short: "40ms", "2.5s", "4m10s".
 func Seconds(s float64) string {
 	switch {
 	case s > 0 && s < 0.9995:
-		return fmt.Sprintf("%.0f ms", s*1000)
-	case s < 120:
-		return Number(s) + " s"
-	case s < 7200:
-		return Number(s/60) + " min"
+		return fmt.Sprintf("%.0fms", s*1000)
+	case s < 10:
+		return Number(s) + "s"
 	}
-	return Number(s/3600) + " h"
+	return words.Seconds(int(math.Round(s)))
 }
 
 // Millis is Seconds for milliseconds.
 func Millis(ms int64) string { return Seconds(float64(ms) / 1000) }
-
-// Percent gives a share of 1 as "35%".
-func Percent(share float64) string { return fmt.Sprintf("%.0f%%", share*100) }
 
 // MBSeconds gives "90 GB-seconds" or "12 GB-hours".
 func MBSeconds(x float64) string { return overTime(x/1024, "GB") }

@@ -62,7 +62,7 @@ func (c *checker) gc() {
 		fix = c.resize(2 * c.sizeMB)
 	}
 	// A reducer also collects while it waits for the maps, which delays nothing.
-	c.add(rules.GCHeavy.New(nowhere, "%ss spent %s of their time collecting garbage", c.noun, measure.Percent(min(gc/held, 1))),
+	c.add(rules.GCHeavy.New(nowhere, "%ss spent %s of their time collecting garbage", c.noun, words.Percent(min(gc/held, 1))),
 		c.slowdown(c.phase, gc/held*sum(c.tasks, (*attempt).work)), append(facts, c.sizeFacts()...), fix)
 }
 

@@ -103,7 +103,7 @@ func (c *checker) speed() {
 		return
 	}
 	input := c.meanInput() * float64(len(c.tasks))
-	f := rules.SlowRead.New(nowhere, "maps read at %s/s, and computed for %s of their time", measure.Bytes(int64(input/work)), measure.Percent(cpu/work))
+	f := rules.SlowRead.New(nowhere, "maps read at %s/s, and computed for %s of their time", measure.Bytes(int64(input/work)), words.Percent(cpu/work))
 	f.Notes = []string{"A map that waits for another service, or for a streaming script, looks the same."}
 	c.add(f, c.slowdown(c.phase, work-max(cpu, input/(c.Of(slowRate)*mb))), c.taskFacts(),
 		"Check the storage that holds the input, and whether each map opens many small files")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/sim"
@@ -43,7 +44,7 @@ func Drill(ctx context.Context, c *cluster.Cluster, s *sim.Simulator, app sim.Ap
 // packs reports whether the scheduler may put all of a few maps on one node.
 func packs(c *cluster.Cluster) bool {
 	multiple, _ := c.Get("yarn.scheduler.fair.assignmultiple")
-	return c.Scheduler().Kind == cluster.FIFO || multiple.Value == "true"
+	return c.Scheduler().Kind == cluster.FIFO || strings.EqualFold(strings.TrimSpace(multiple.Value), "true")
 }
 
 // pickNode fails the node whose loss needs the most room: the one with the most

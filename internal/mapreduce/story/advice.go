@@ -54,8 +54,8 @@ func LimitFix(limit int, delay bool) finding.Fix {
 	}
 }
 
-// Preventions are what keeps the loop from the job's next run. There must be a loop.
-func (s *Story) Preventions() []finding.Fix {
+// preventions are what keeps the loop from the job's next run. There must be a loop.
+func (s *Story) preventions() []finding.Fix {
 	var fixes []finding.Fix
 	if s.Revoked+s.Unfetchable == 0 && len(s.Losses) == 0 && s.Maps > 0 {
 		fixes = append(fixes, SlowstartFix())

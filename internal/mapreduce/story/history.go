@@ -23,10 +23,17 @@ var (
 	saysFetch    = regexp.MustCompile(`(?i)too many fetch.failures`)
 )
 
+// The order in which things that happen at one time are told.
+const (
+	startsAndLosses = iota
+	mapCounts
+	kills
+	reducerEnds
+)
+
 // moment is something that happened to an attempt.
 type moment struct {
-	at time.Time
-	// order settles ties: losses, then changes to the counts, then kills.
+	at    time.Time
 	order int
 	tell  func()
 }
@@ -80,7 +87,7 @@ func (r *replay) play() {
 	slices.SortStableFunc(r.moments, func(a, b moment) int { return cmp.Or(a.at.Compare(b.at), a.order-b.order) })
 	for i, m := range r.moments {
 		m.tell()
-		if last := i+1 == len(r.moments); m.order == 1 && (last || r.moments[i+1].order != 1 || r.moments[i+1].at.After(m.at)) {
+		if last := i+1 == len(r.moments); m.order == mapCounts && (last || r.moments[i+1].order != mapCounts || r.moments[i+1].at.After(m.at)) {
 			r.MapCounts(m.at, r.waiting, r.running)
 		}
 	}
@@ -118,14 +125,14 @@ func (r *replay) addEnd(kind jhist.Kind, a *jhist.Attempt) {
 		return
 	}
 	if kind == jhist.Reduce && !a.Start.IsZero() {
-		r.add(a.Start, 0, func() { r.Reducers++ })
-		r.add(a.Finish, 3, func() { r.Reducers-- })
+		r.add(a.Start, startsAndLosses, func() { r.Reducers++ })
+		r.add(a.Finish, reducerEnds, func() { r.Reducers-- })
 	}
 	switch node := nodeOf(a); {
 	case a.Finish.IsZero() || a.State == jhist.Succeeded:
 	case preempted:
 		r.preemptions = append(r.preemptions, a.Finish)
-		r.add(a.Finish, 2, func() { r.Preempt(a.Finish, a.Start) })
+		r.add(a.Finish, kills, func() { r.Preempt(a.Finish, a.Start) })
 	case saysFetch.MatchString(a.Error):
 		r.FailFetch(Failure{Attempt: a.ID, Node: node, Text: a.Error}, ran(a))
 	case a.Revoked:
@@ -134,7 +141,7 @@ func (r *replay) addEnd(kind jhist.Kind, a *jhist.Attempt) {
 		}
 	case saysUnusable.MatchString(a.Error) || strings.Contains(a.Error, saysLostNode):
 		r.killedOn[node] = append(r.killedOn[node], a.Finish)
-		r.add(a.Finish, 0, func() { r.Kill(a.Finish, node, ran(a)) })
+		r.add(a.Finish, startsAndLosses, func() { r.Kill(a.Finish, node, ran(a)) })
 	}
 }
 
@@ -143,7 +150,7 @@ func (r *replay) addMap(t *jhist.Task, since time.Time) {
 	var running, outputs int
 	var waits, over bool
 	change := func(at time.Time, apply func()) {
-		r.add(at, 1, func() {
+		r.add(at, mapCounts, func() {
 			if apply(); waits {
 				r.waiting--
 			}
@@ -173,7 +180,7 @@ func (r *replay) addMap(t *jhist.Task, since time.Time) {
 		at, exact := r.revokedAt(t, a)
 		change(at, func() { outputs-- })
 		if saysUnusable.MatchString(a.Error) {
-			r.add(at, 0, func() { r.Revoke(at, exact, nodeOf(a), a.ID, ran(a)) })
+			r.add(at, startsAndLosses, func() { r.Revoke(at, exact, nodeOf(a), a.ID, ran(a)) })
 		}
 	}
 }

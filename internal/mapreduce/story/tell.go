@@ -21,15 +21,15 @@ const shown = 3
 func (s *Story) Findings() []finding.Finding {
 	var found []finding.Finding
 	if len(s.Loops) > 0 {
-		f := s.LoopFinding()
-		f.Fixes = s.Preventions()
+		f := s.loopFinding()
+		f.Fixes = s.preventions()
 		found = append(found, f)
 	}
 	if len(s.Losses) > 0 {
-		found = append(found, s.NodeFinding())
+		found = append(found, s.nodeFinding())
 	}
 	if s.Unfetchable > 0 {
-		found = append(found, s.FetchFinding())
+		found = append(found, s.fetchFinding())
 	}
 	return found
 }
@@ -39,8 +39,8 @@ func (s *Story) Worst() *Episode {
 	return slices.MaxFunc(s.Loops, func(a, b *Episode) int { return cmp.Compare(a.Stall, b.Stall) })
 }
 
-// LoopFinding tells of the loops, of which there must be one. It has no fixes.
-func (s *Story) LoopFinding() finding.Finding {
+// loopFinding tells of the loops, of which there must be one. It has no fixes.
+func (s *Story) loopFinding() finding.Finding {
 	worst, last := s.Worst(), s.Loops[len(s.Loops)-1]
 	ongoing := last.Open && s.State == ""
 	if ongoing {
@@ -80,11 +80,11 @@ func loopMessage(e *Episode, ongoing bool) string {
 	case e.Stall < stall.Patience && e.Rejected > 0:
 		return killed + ", and the room went to reducers first"
 	case e.Stall < stall.Patience && e.Rounds > 1 && !ongoing:
-		return fmt.Sprintf("%s, in %d rounds over %s", killed, e.Rounds, Span(e.LastKill.Sub(e.FirstKill)))
+		return fmt.Sprintf("%s, in %d rounds over %s", killed, e.Rounds, words.Span(e.LastKill.Sub(e.FirstKill)))
 	case ongoing:
-		return fmt.Sprintf("%s, and they have had no container for %s", killed, Span(e.Stall))
+		return fmt.Sprintf("%s, and they have had no container for %s", killed, words.Span(e.Stall))
 	}
-	return fmt.Sprintf("%s, and they had no container for %s", killed, Span(e.Stall))
+	return fmt.Sprintf("%s, and they had no container for %s", killed, words.Span(e.Stall))
 }
 
 func (s *Story) episodeFacts(e *Episode) []finding.Fact {
@@ -96,7 +96,7 @@ func (s *Story) episodeFacts(e *Episode) []finding.Fact {
 	if e.Preempted > 0 {
 		text := fmt.Sprintf("the AM killed %s for %s", words.Count(e.Preempted, "reducer"), words.Count(e.Waiting, "waiting map"))
 		if d := e.LastKill.Sub(e.FirstKill); d >= time.Second {
-			text += ", over " + Span(d)
+			text += ", over " + words.Span(d)
 		}
 		facts = append(facts, finding.Fact{Label: s.clock(e.FirstKill), Value: text, Origin: line(e.Line)})
 	}
@@ -106,7 +106,7 @@ func (s *Story) episodeFacts(e *Episode) []finding.Fact {
 	if e.Rejected > 0 {
 		facts = append(facts, finding.Fact{Value: words.Count(e.Rejected, "container") + " came for reducers, and went back unused"})
 	}
-	end := "every map had a container, after " + Span(e.End.Sub(e.Start))
+	end := "every map had a container, after " + words.Span(e.End.Sub(e.Start))
 	if e.Open && s.State != "" {
 		end = "the job ended with maps still waiting"
 	} else if e.Open {
@@ -155,8 +155,8 @@ func (s *Story) lostFact() []finding.Fact {
 	return []finding.Fact{{Label: "work lost", Value: ContainerTime(s.Lost.Seconds())}}
 }
 
-// NodeFinding tells of the nodes that failed under the job, of which there must be one.
-func (s *Story) NodeFinding() finding.Finding {
+// nodeFinding tells of the nodes that failed under the job, of which there must be one.
+func (s *Story) nodeFinding() finding.Finding {
 	var nodes []string
 	killed := 0
 	for _, l := range s.Losses {
@@ -164,8 +164,11 @@ func (s *Story) NodeFinding() finding.Finding {
 			nodes = append(nodes, l.Node)
 		}
 	}
-	f := rules.UnhealthyNode.New(finding.Origin{}, "%s %s became unusable, which cost the job %s",
-		map[bool]string{true: "node", false: "nodes"}[len(nodes) == 1], words.Some(nodes, shown), Cost(s.Revoked, killed))
+	noun := "nodes"
+	if len(nodes) == 1 {
+		noun = "node"
+	}
+	f := rules.UnhealthyNode.New(finding.Origin{}, "%s %s became unusable, which cost the job %s", noun, words.Some(nodes, shown), Cost(s.Revoked, killed))
 	for _, l := range s.Losses[:min(len(s.Losses), shown)] {
 		e := l.Episode
 		if slices.Contains(s.Loops, e) {
@@ -194,13 +197,13 @@ func (s *Story) recovery(e *Episode) []finding.Fact {
 			Value: "the AM killed " + words.Count(e.Preempted, "reducer") + " to make room"})
 	}
 	if d := e.End.Sub(e.Start); !e.Open && d >= time.Second {
-		facts = append(facts, finding.Fact{Label: s.clock(e.End), Value: "every map had a container, after " + Span(d)})
+		facts = append(facts, finding.Fact{Label: s.clock(e.End), Value: "every map had a container, after " + words.Span(d)})
 	}
 	return facts
 }
 
-// FetchFinding tells of the maps whose output could not be fetched, of which there must be one.
-func (s *Story) FetchFinding() finding.Finding {
+// fetchFinding tells of the maps whose output could not be fetched, of which there must be one.
+func (s *Story) fetchFinding() finding.Finding {
 	f := rules.FetchFailures.New(finding.Origin{}, "%s ran again because reducers could not fetch the output",
 		words.Count(s.Unfetchable, "finished map"))
 	byNode := map[string][]string{}
@@ -232,7 +235,7 @@ func (s *Story) Outcome() []finding.Finding {
 	default:
 		f = rules.JobFailed.New(finding.Origin{}, "the job failed")
 	}
-	if why := FirstLine(s.Diagnostics); why != "" {
+	if why := words.FirstLine(s.Diagnostics); why != "" {
 		f.Message += ": " + why
 	}
 	if len(s.Failures) > 0 {
@@ -245,7 +248,7 @@ func (s *Story) Outcome() []finding.Finding {
 			{Label: "failed attempts", Value: fmt.Sprint(s.FailureCount)},
 			{Label: "the first", Value: what, Origin: line(first.Line)},
 		}
-		if text := FirstLine(first.Text); text != "" {
+		if text := words.FirstLine(first.Text); text != "" {
 			f.Facts = append(f.Facts, finding.Fact{Label: "its error", Value: text})
 		}
 	}
@@ -265,15 +268,6 @@ func line(n int) finding.Origin {
 		return finding.Origin{}
 	}
 	return finding.Origin{Source: finding.FromFile, Note: fmt.Sprintf("line %d", n)}
-}
-
-// FirstLine is the first line of a message that has any text, cut to a few rows.
-func FirstLine(text string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if chars := []rune(strings.TrimSpace(first)); len(chars) > 300 {
-		return string(chars[:300]) + "…"
-	}
-	return strings.TrimSpace(first)
 }
 
 // Short drops the job from the id of a task or an attempt: "m_000003_0".

@@ -2,13 +2,9 @@ package story
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/yarndoc/yarndoc/internal/words"
 )
-
-// Span gives a time to the second, in the words of every command.
-func Span(d time.Duration) string { return words.Seconds(int(d.Round(time.Second) / time.Second)) }
 
 // ContainerTime gives "47 container-seconds" or "141.7 container-hours".
 func ContainerTime(seconds float64) string {

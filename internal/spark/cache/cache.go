@@ -16,6 +16,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // Analysis is all that is said of one application.
@@ -141,7 +142,7 @@ func (t *trace) gaps(a *Analysis) (gaps []string) {
 		if p.AsRun && math.Abs(p.LRU.HitRatio-a.Observed.HitRatio) > replayAim {
 			gaps = append(gaps, fmt.Sprintf("at the run's own pool the replay has %s hits and the run had %s, so take the curve and the fixes' results as "+
 				"rough: the replay stores a block when its task ends, and Spark does while it runs",
-				measure.Percent(p.LRU.HitRatio), measure.Percent(a.Observed.HitRatio)))
+				words.Percent(p.LRU.HitRatio), words.Percent(a.Observed.HitRatio)))
 		}
 	}
 	if unsized := t.unsized(); len(unsized) > 0 {

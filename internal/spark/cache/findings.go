@@ -50,7 +50,7 @@ func (t *trace) eviction(o *observer) (measure.Finding, bool) {
 	add := func(label, format string, args ...any) {
 		f.Facts = append(f.Facts, finding.Fact{Label: label, Value: fmt.Sprintf(format, args...)})
 	}
-	add("hit ratio", "%s = %d of %d reads; %s at best", measure.Percent(c.HitRatio), c.Hits, c.Reads, measure.Percent(c.best()))
+	add("hit ratio", "%s = %d of %d reads; %s at best", words.Percent(c.HitRatio), c.Hits, c.Reads, words.Percent(c.best()))
 	for _, d := range missed[:min(len(missed), 3)] {
 		add(fmt.Sprintf("RDD %d", d.ID), "%s", d.summary())
 	}

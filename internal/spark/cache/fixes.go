@@ -31,7 +31,7 @@ func (t *trace) fixes(o *observer, missed []*dataset) (fixes []finding.Fix) {
 			after := t.replay(c.setup).counts
 			if c.left = after.seconds(); c.left < 0.8*before.seconds() && !t.exhausted() {
 				c.Checked, c.Result = true, fmt.Sprintf("hit ratio %s → %s; %s; saves %s of task time",
-					measure.Percent(before.HitRatio), measure.Percent(after.HitRatio), outcome(&after), measure.Seconds(before.seconds()-c.left))
+					words.Percent(before.HitRatio), words.Percent(after.HitRatio), outcome(&after), measure.Seconds(before.seconds()-c.left))
 				good = append(good, c)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/htmlpage"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const pageRows = 1000
@@ -15,7 +16,7 @@ func (a *Analysis) page() *htmlpage.Page {
 	p.Add(htmlpage.Text("In this run, " + a.headline() + "."))
 	if c := a.Observed; c != nil && len(a.Curve) > 0 {
 		p.Add(htmlpage.Tiles{
-			{Label: "hit ratio", Value: measure.Percent(c.HitRatio)}, {Label: "task time lost", Value: measure.Seconds(c.seconds())},
+			{Label: "hit ratio", Value: words.Percent(c.HitRatio)}, {Label: "task time lost", Value: measure.Seconds(c.seconds())},
 			{Label: "pool of an executor", Value: measure.Bytes(a.PoolBytes)}, {Label: "pool needed", Value: measure.Bytes(a.NeededBytes)},
 		})
 	}

@@ -43,9 +43,9 @@ func (a *Analysis) headline() string {
 		return "no read of a persisted RDD is in the log"
 	case c.blind:
 		return fmt.Sprintf("%s of %s of the cache found their block, in memory or on disk (which was not measured); %s, "+
-			"as inferred from the bytes that tasks read", measure.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
+			"as inferred from the bytes that tasks read", words.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
 	}
-	text := fmt.Sprintf("%s of %s of the cache were hits; %s", measure.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
+	text := fmt.Sprintf("%s of %s of the cache were hits; %s", words.Percent(c.HitRatio), words.Count(c.Reads, "read"), outcome(c))
 	if a.Inferred {
 		text += ", as inferred from the bytes that tasks read"
 	}
@@ -139,7 +139,7 @@ func (a *Analysis) stageTable(most int) (header []string, rows [][]string) {
 			missed = unmeasured
 		}
 		rows = append(rows, []string{
-			s.number(), s.Name, s.lacked(), spell(s.GCShare, measure.Percent), spell(s.SpilledBytes, measure.Bytes), missed, spell(s.Evicted, strconv.Itoa),
+			s.number(), s.Name, s.lacked(), spell(s.GCShare, words.Percent), spell(s.SpilledBytes, measure.Bytes), missed, spell(s.Evicted, strconv.Itoa),
 		})
 	}
 	return []string{"stage", "name", "short", "GC", "spilled", "missed", "evicted"}, rows
@@ -181,7 +181,7 @@ const curveKey = "Each has its hit ratio, and the task time that it loses to mis
 
 func (a *Analysis) curveTable() (header []string, rows [][]string) {
 	cell := func(c Counts) string {
-		return fmt.Sprintf("%4s, %s", measure.Percent(c.HitRatio), measure.Seconds(c.seconds()))
+		return fmt.Sprintf("%4s, %s", words.Percent(c.HitRatio), measure.Seconds(c.seconds()))
 	}
 	for _, p := range a.Curve {
 		pool := measure.Bytes(p.PoolBytes)

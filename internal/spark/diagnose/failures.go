@@ -165,10 +165,10 @@ func (r *run) checkFailures() {
 	}
 	r.explainCause(&f, cause, all)
 	if said, _, _ := strings.Cut(word.message, ", most recent failure"); cause.line != word.line && !strings.Contains(cause.message, said) {
-		f.Facts = append(f.Facts, fact("last word", "%s", brief(said, 240)))
+		f.Facts = append(f.Facts, fact("last word", "%s", words.OneLine(said, 240)))
 	}
 	if query != nil && first == nil {
-		f.Facts = append(f.Facts, fact("query", "%s", brief(query.Text, 400)))
+		f.Facts = append(f.Facts, fact("query", "%s", words.OneLine(query.Text, 400)))
 	}
 	if count > 1 {
 		f.Facts = append(f.Facts, fact("failed jobs", "%d of %d", count, len(r.app.Jobs)))
@@ -285,9 +285,9 @@ func gist(message string) string {
 		lines = lines[:end]
 	}
 	if len(lines) == 1 {
-		return brief(message, 400)
+		return words.OneLine(message, 400)
 	}
-	return brief(strings.TrimSuffix(lines[0], "Traceback (most recent call last):"), 240) + " ... " + brief(lines[len(lines)-1], 240)
+	return words.OneLine(strings.TrimSuffix(lines[0], "Traceback (most recent call last):"), 240) + " ... " + words.OneLine(lines[len(lines)-1], 240)
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 // Figures are those that only Spark applications have.
@@ -79,7 +80,7 @@ func (r *run) describe() {
 	slices.SortFunc(f.Queries, func(a, b Query) int { return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), a.ID-b.ID) })
 	f.Queries = slices.Clone(f.Queries[:min(len(f.Queries), 3)])
 	for i := range f.Queries {
-		f.Queries[i].Text = brief(f.Queries[i].Text, 1000)
+		f.Queries[i].Text = words.OneLine(f.Queries[i].Text, 1000)
 	}
 
 	if f.SucceededTasks == 0 || !r.app.Ended || r.State != succeeded || r.duration() == 0 {

@@ -317,7 +317,7 @@ func (r *run) explainSlowReads(s *stage) finding.Finding {
 			StageName(s.Stage), words.Count(n, "task"), perSecond(rate(worst)), perSecond(rates.Median()))
 		f.Facts, cpu = append(f.Facts, r.taskFact(worst)), ratio(worst.cpu, worst.run)
 	}
-	f.Facts = append(f.Facts, fact("on the CPU", "%s of that time", measure.Percent(cpu)))
+	f.Facts = append(f.Facts, fact("on the CPU", "%s of that time", words.Percent(cpu)))
 	f.Notes = []string{"The log does not say what they waited for. Storage is the usual cause; a call to another service looks the same."}
 	f.Fixes = []finding.Fix{fix("Find the DataNodes that hold the input, with `hdfs fsck PATH -files -blocks -locations`, and have their disks checked")}
 	if !r.conf.True("spark.speculation") && !r.conf.Local() {

@@ -80,7 +80,7 @@ func (r *run) garbage(s *stage) fault {
 
 func (r *run) explainGarbage(s *stage) finding.Finding {
 	key, mb := r.heap()
-	f := rules.GCHeavy.New(nowhere, "the tasks of %s spent %s of their time collecting garbage", StageName(s.Stage), measure.Percent(min(ratio(s.Total.GC, s.time), 1)))
+	f := rules.GCHeavy.New(nowhere, "the tasks of %s spent %s of their time collecting garbage", StageName(s.Stage), words.Percent(min(ratio(s.Total.GC, s.time), 1)))
 	f.Facts = []finding.Fact{fact("GC time", "%s of %s", span(s.Total.GC), span(s.time)), r.conf.Fact(key)}
 	if s.Peak.Heap > 0 {
 		f.Facts = append(f.Facts, fact("peak heap", "%s, with up to %s cached", measure.Bytes(s.Peak.Heap), measure.Bytes(s.Peak.Storage)))
@@ -106,7 +106,7 @@ func (r *run) checkDriverGC() {
 		return
 	}
 	mb, _ := r.conf.MB(sparkconf.DriverMemory)
-	f := rules.GCHeavy.New(nowhere, "the driver spent %s of the run collecting garbage", measure.Percent(share))
+	f := rules.GCHeavy.New(nowhere, "the driver spent %s of the run collecting garbage", words.Percent(share))
 	f.Facts = []finding.Fact{
 		fact("GC time", "%s of %s", span(peak.GC), span(r.duration())), fact("peak heap", "%s", measure.Bytes(peak.Heap)), r.conf.Fact(sparkconf.DriverMemory),
 	}
@@ -183,7 +183,7 @@ func (r *run) shuffle(s *stage) fault {
 func (r *run) explainShuffle(s *stage) finding.Finding {
 	const buffer, inFlight, bypass = "spark.shuffle.file.buffer", "spark.reducer.maxSizeInFlight", "spark.shuffle.sort.bypassMergeThreshold"
 	wait, write, total := s.Total.FetchWait, s.shuffleWrite(), &s.Total
-	f := rules.ShuffleHeavy.New(nowhere, "the tasks of %s spent %s of their time on the shuffle", StageName(s.Stage), measure.Percent(min(ratio(wait+write, s.time), 1)))
+	f := rules.ShuffleHeavy.New(nowhere, "the tasks of %s spent %s of their time on the shuffle", StageName(s.Stage), words.Percent(min(ratio(wait+write, s.time), 1)))
 	if total.ShuffleReadBytes > 0 {
 		f.Facts = append(f.Facts, fact("fetch wait", "%s of %s, for %s in %d blocks, %s of it remote",
 			span(wait), span(s.time), measure.Bytes(total.ShuffleReadBytes), total.ShuffleBlocks, measure.Bytes(total.ShuffleRemoteBytes)))

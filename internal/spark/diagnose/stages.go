@@ -246,7 +246,7 @@ func StageName(s *eventlog.Stage) string {
 
 // origins say which code a stage is.
 func origins(s *eventlog.Stage) (facts []finding.Fact) {
-	name := brief(s.Name, 120)
+	name := words.OneLine(s.Name, 120)
 	if name != "" {
 		facts = append(facts, fact(StageName(s), "%s", name))
 	}
@@ -255,20 +255,11 @@ func origins(s *eventlog.Stage) (facts []finding.Fact) {
 		if j.Query != nil {
 			label, text = "query", j.Query.Text
 		}
-		if text = brief(text, 400); text != "" && text != name {
+		if text = words.OneLine(text, 400); text != "" && text != name {
 			facts = append(facts, fact(label, "%s", text))
 		}
 	}
 	return facts
-}
-
-// brief puts text on one line of at most so many characters.
-func brief(text string, most int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "..."
-	}
-	return string(runes)
 }
 
 // checkStages makes one finding of each check's faults, told by the worst.

@@ -75,7 +75,7 @@ func (r *run) checkIdle() {
 	if idle <= 0 || ratio(idle, held) < r.Thresholds.Of(idleShare)/2 {
 		return
 	}
-	f := rules.IdleExecutors.New(nowhere, "tasks ran in only %s of the time of %s", measure.Percent(ratio(used, held)), words.Count(r.slots, "slot"))
+	f := rules.IdleExecutors.New(nowhere, "tasks ran in only %s of the time of %s", words.Percent(ratio(used, held)), words.Count(r.slots, "slot"))
 	f.Facts = []finding.Fact{
 		fact("held", "%s, of which tasks used %s", measure.CoreSeconds(held), measure.CoreSeconds(used)),
 		fact("no stage ran", "%s, in the %s that the driver was alone", measure.CoreSeconds(alone), span(r.driverOnly())),

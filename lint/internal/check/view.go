@@ -5,6 +5,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/dotted"
 	"github.com/yarndoc/yarndoc/internal/probe"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/together"
@@ -123,7 +124,7 @@ func roomiestLeaf(m *probe.Model) string {
 		}
 	}
 	// Older Capacity Schedulers know a leaf only by its short name.
-	short := best.Path[strings.LastIndex(best.Path, ".")+1:]
+	short := dotted.Last(best.Path)
 	if m.Admit(sim.App{Queue: short, AM: cluster.Resource{MemoryMB: 1, VCores: 1}}).Queue == best.Path {
 		return short
 	}

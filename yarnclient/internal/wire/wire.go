@@ -23,7 +23,7 @@ func Parse(body []byte) (Value, error) {
 	switch {
 	case len(body) == 0:
 		return Value{}, errors.New("the reply is empty")
-	case IsHTML(body):
+	case isHTML(body):
 		return Value{}, errors.New("the reply is a web page, not data")
 	case body[0] == '<':
 		return parseXML(body)
@@ -38,8 +38,8 @@ func Parse(body []byte) (Value, error) {
 	return Value{v}, nil
 }
 
-// IsHTML reports whether a body starts as a web page does.
-func IsHTML(body []byte) bool {
+// isHTML reports whether a body starts as a web page does.
+func isHTML(body []byte) bool {
 	head := bytes.ToLower(body[:min(len(body), 256)])
 	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) &&
 		(bytes.Contains(head, []byte("<html")) || bytes.Contains(head, []byte("<!doctype html")))

@@ -1,6 +1,10 @@
 package words
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"time"
+)
 
 // Seconds gives a length of time in its two largest units: "45s", "4m10s",
 // "2h05m", "3d04h".
@@ -8,7 +12,8 @@ func Seconds(s int) string {
 	const minute, hour, day = 60, 3600, 86400
 	switch {
 	case s < 0:
-		return "-" + Seconds(-s)
+		// The least int has no opposite.
+		return "-" + Seconds(-max(s, -math.MaxInt))
 	case s < minute:
 		return fmt.Sprintf("%ds", s)
 	case s < hour:
@@ -18,3 +23,9 @@ func Seconds(s int) string {
 	}
 	return fmt.Sprintf("%dd%02dh", s/day, s%day/hour)
 }
+
+// Span is Seconds for a duration, which it rounds.
+func Span(d time.Duration) string { return Seconds(int(d.Round(time.Second) / time.Second)) }
+
+// Percent gives a share of 1 as "35%".
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", share*100) }
