@@ -23,7 +23,9 @@ type Element struct {
 	Text, Raw string
 	Attrs     map[string]string
 	Children  []*Element
-	Origin    finding.Origin
+	// Origin is the place of the text or, if the element has a name attribute or
+	// children, of its tag.
+	Origin finding.Origin
 	// Unknown is true when Text or an attribute holds template text, or when a
 	// template decides whether the element is there.
 	Unknown bool

@@ -1,6 +1,8 @@
 // Package cluster models one YARN cluster: its settings as Hadoop would load
 // them, its nodes, and its versions of Hadoop and Oozie. Every value says
 // where it came from and whether it is known.
+//
+// Start with [Load]. Structs may gain fields, so write their literals with keys.
 package cluster
 
 import (
@@ -80,7 +82,8 @@ func (c *Cluster) With(changes ...Change) *Cluster {
 	return &next
 }
 
-// WithNodes returns a copy with these nodes in place of its own.
+// WithNodes returns a copy with these nodes in place of its own. What their Size
+// leaves zero comes from yarn-site.
 func (c *Cluster) WithNodes(nodes []NodeGroup) *Cluster {
 	next := *c
 	next.nodes = slices.Clone(nodes)

@@ -16,7 +16,8 @@ type Options struct {
 	Contents map[string][]byte
 	// Roots are further folders inside which includes and links may be followed.
 	Roots []string
-	Set   []Change
+	// Set overrides what the files say, in order.
+	Set []Change
 	// Nodes take what their Size leaves zero from yarn-site.
 	Nodes []NodeGroup
 	// Hadoop and Oozie are detected if zero, or else are the newest.

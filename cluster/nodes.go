@@ -39,6 +39,15 @@ func (c *Cluster) Nodes() []NodeGroup {
 	return nodes
 }
 
+// Size returns the number of nodes and their sum. Both are zero if the cluster's
+// size is not known.
+func (c *Cluster) Size() (nodes int, total Resource) {
+	for _, g := range c.Nodes() {
+		nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
+	}
+	return nodes, total
+}
+
 // NodeSize returns what a NodeManager with this configuration offers. The
 // origin is that of the memory, and is Assumed where the files do not settle it.
 func (c *Cluster) NodeSize() (Resource, finding.Origin) {

@@ -53,10 +53,12 @@ func (r Resource) String() string {
 // NodeGroup is a number of NodeManagers of one size.
 type NodeGroup struct {
 	Count int
-	Size  Resource
+	// Size is what each node offers to containers.
+	Size Resource
 	// Label is the nodes' partition; empty for the default one.
 	Label string
 	// Shared makes the partition non-exclusive.
 	Shared bool
+	// Origin is where the size came from.
 	Origin finding.Origin
 }

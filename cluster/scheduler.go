@@ -26,14 +26,17 @@ const (
 	Other SchedulerKind = "other"
 )
 
+var schedulerClasses = map[SchedulerKind]string{Capacity: capacityClass, Fair: fairClass, FIFO: fifoClass}
+
 // Class returns the scheduler's Java class, or "" for Other.
 func (k SchedulerKind) Class() string {
-	return map[SchedulerKind]string{Capacity: capacityClass, Fair: fairClass, FIFO: fifoClass}[k]
+	return schedulerClasses[k]
 }
 
 // Scheduler is the scheduler that the ResourceManager runs.
 type Scheduler struct {
-	Kind   SchedulerKind
+	Kind SchedulerKind
+	// Class is the value of yarn.resourcemanager.scheduler.class, set at Origin.
 	Class  string
 	Origin finding.Origin
 	// Unknown is true when a template or an unreadable file hides the class.

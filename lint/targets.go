@@ -224,11 +224,9 @@ func (t *target) describe() Cluster {
 		Size:      Basis{"unknown", "give it with --nodes", false},
 	}
 	if groups := c.Nodes(); len(groups) > 0 {
-		var total cluster.Resource
-		nodes := 0
+		nodes, total := c.Size()
 		d.Size = Basis{Why: groups[0].Origin.String(), Known: true}
 		for _, g := range groups {
-			nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
 			if g.Origin.Source == finding.Assumed {
 				d.Size = Basis{Why: g.Origin.String()}
 			}

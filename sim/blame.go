@@ -8,6 +8,7 @@ import (
 
 // Blame is the root cause of one application's part in a deadlock.
 type Blame struct {
+	// Finding has no place, as a Workload has none.
 	Finding finding.Finding
 	// App has the Wait from which the finding is made. Cycle is empty if that
 	// wait can never be met. Both are indexes of Result.Apps.

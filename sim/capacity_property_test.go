@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/yarndoc/yarndoc/cluster"
 )
 
@@ -72,19 +70,9 @@ func randomCapacityRun(t *testing.T, seed uint64) (*Simulator, Workload) {
 }
 
 func TestCapacitySkipsOnlyIdleHeartbeatsAndExplainsEveryDeadlock(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range sampled(300) {
 		s, w := randomCapacityRun(t, seed)
-		full, err := s.run(t.Context(), w, runOptions{everyHeartbeat: true})
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		quick, err := s.Run(t.Context(), w)
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		if encoded(t, full) != encoded(t, quick) {
-			t.Errorf("seed %d (-every heartbeat, +skipping):\n%s", seed, cmp.Diff(full, quick))
-		}
+		quick := bothWays(t, seed, s, w)
 		for _, a := range quick.Apps {
 			if quick.Verdict == Deadlock && a.Wait != nil && (a.Wait.Limit == "" || !a.Wait.Never && len(a.Wait.Holders) == 0) {
 				t.Errorf("seed %d: nothing explains why %s waits for ever: %+v", seed, a.Name, a.Wait)

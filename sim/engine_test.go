@@ -212,3 +212,21 @@ func TestSearchTriesFewerLaunchers(t *testing.T) {
 	}
 	played(t, s, w.Workload, Deadlock)
 }
+
+func TestImpossibleInputIsAnError(t *testing.T) {
+	s := fifoOn(t, 8192)
+	awaiting := func(entry int) App { return App{AM: megabytes(1024), Live: &Live{AMNode: 1, Awaits: []int{entry}}} }
+	for says, apps := range map[string][]App{
+		"await each other": {awaiting(1), awaiting(0)},
+		"both Dynamic":     {{Dynamic: &Dynamic{}, MapReduce: &MapReduce{Maps: Tasks{Count: -1}}}},
+	} {
+		if _, err := s.Run(t.Context(), Workload{Apps: apps}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+	for _, count := range []int{-1, cluster.MaxNodes + 1} {
+		if _, err := New(s.cluster.WithNodes([]cluster.NodeGroup{{Count: count}})); err == nil {
+			t.Errorf("%d nodes were taken", count)
+		}
+	}
+}

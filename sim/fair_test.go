@@ -295,19 +295,9 @@ func randomFair(t *testing.T, seed uint64) (*Simulator, Workload) {
 }
 
 func TestFairShortCutsChangeNothing(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range sampled(300) {
 		s, w := randomFair(t, seed)
 		w.Until = 1200
-		full, err := s.run(t.Context(), w, runOptions{everyHeartbeat: true})
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		quick, err := s.Run(t.Context(), w)
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		if encoded(t, full) != encoded(t, quick) {
-			t.Fatalf("seed %d (-every heartbeat, +skipping):\n%s", seed, cmp.Diff(full, quick))
-		}
+		bothWays(t, seed, s, w)
 	}
 }

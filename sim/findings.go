@@ -5,15 +5,12 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
-const (
-	ruleLauncherDeadlock = "launcher-deadlock"
-	ruleNodeTooSmall     = "node-below-minimum-allocation"
-	// ruleStalled is for a wait that the scheduler cannot put down to one limit.
-	ruleStalled = "scheduler-stalled"
-)
+// shownNames is how many applications a sentence names.
+const shownNames = 3
 
 // Findings says why the run did not complete: the wait-for cycle first, then
 // each limit that can never be met, then each refusal. One cause is one
@@ -56,7 +53,7 @@ func stillWaiting(a *AppResult) (string, string, []finding.Fact) {
 	case w == nil:
 		return "", "", nil
 	case w.Limit == "":
-		return ruleStalled, fmt.Sprintf("waits for ever for %s, although no single limit forbids it", w.object()), nil
+		return rules.SchedulerStalled.ID, fmt.Sprintf("waits for ever for %s, although no single limit forbids it", w.object()), nil
 	default:
 		return string(w.Limit), fmt.Sprintf("waits for ever for %s, held back by %s", w.object(), w.Name), w.Facts
 	}
@@ -90,7 +87,7 @@ func (r *Result) grouped(why cause) []finding.Finding {
 	}
 	for i, names := range others {
 		if len(names) > 0 {
-			found[i].Notes = []string{"The same holds for " + words.Some(names, 3) + "."}
+			found[i].Notes = []string{"The same holds for " + words.Some(names, shownNames) + "."}
 		}
 	}
 	return found
@@ -116,7 +113,7 @@ func (r *Result) cycleFinding(cycle []int) finding.Finding {
 	f := finding.New(string(wait.Limit), finding.Error, finding.Origin{},
 		"AMs leave no room in %s for the containers that they wait for", wait.Name)
 	if throughLauncher {
-		f.Rule, f.Message = ruleLauncherDeadlock, r.launcherMessage(wait)
+		f.Rule, f.Message = rules.LauncherDeadlock.ID, r.launcherMessage(wait)
 	}
 	f.Facts = wait.Facts
 	f.Notes = []string{"The cycle: " + strings.Join(steps, "; ") + "."}
@@ -155,5 +152,5 @@ func (r *Result) holders(w *Wait, first int) string {
 			names = append(names, r.Apps[i].Name)
 		}
 	}
-	return words.Some(names, 3)
+	return words.Some(names, shownNames)
 }

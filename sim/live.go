@@ -22,7 +22,8 @@ type Live struct {
 	Queued bool
 	// AMNode is the node on which the AM runs, counting from 1; 0 for none yet.
 	AMNode int
-	Held   []Held
+	// Held are its other containers.
+	Held []Held
 	// Awaits are entries of Workload.Apps. They make the App a launcher, which
 	// keeps all that it holds until they have ended.
 	Awaits []int
@@ -30,6 +31,7 @@ type Live struct {
 
 // Held is a container other than the AM's. Its size is as granted.
 type Held struct {
+	// Node counts from 1.
 	Node int
 	Size cluster.Resource
 }

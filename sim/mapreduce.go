@@ -25,8 +25,8 @@ type Tasks struct {
 	Count int
 	// Size is as asked for, before YARN rounds it.
 	Size cluster.Resource
-	// Duration is the seconds that one takes. A reducer's count from the end
-	// of its shuffle, which needs the output of every map.
+	// Duration is the seconds that one takes. For a reducer they count from the
+	// end of its shuffle, which needs the output of every map.
 	Duration int
 	// Durations, if not empty, replaces Duration: the tasks take these in turn,
 	// repeated if there are too few.

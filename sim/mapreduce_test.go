@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/yarndoc/yarndoc/cluster"
 )
 
@@ -159,12 +157,6 @@ func TestAJobThatSleepsActsAsOneThatHeartbeats(t *testing.T) {
 			}
 		}
 		w.Until = 1500
-		full, err := s.run(t.Context(), w, runOptions{everyHeartbeat: true})
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		if quick, _ := s.Run(t.Context(), w); encoded(t, full) != encoded(t, quick) {
-			t.Errorf("seed %d (-every heartbeat, +sleeping):\n%s", seed, cmp.Diff(full, quick))
-		}
+		bothWays(t, seed, s, w)
 	})
 }

@@ -10,6 +10,9 @@ import (
 // may list every other application.
 const maxExplained = 2000
 
+// maxCycleStarts bounds the applications of each kind from which a cycle is sought.
+const maxCycleStarts = 100
+
 func (e *engine) verdict(why string) Verdict {
 	switch {
 	case why != "":
@@ -40,7 +43,7 @@ func (e *engine) result(why string) *Result {
 	e.explainWaits(r)
 	switch r.Verdict {
 	case Deadlock:
-		r.Makespan, r.Cycle = e.lastChange, findCycle(r.Apps)
+		r.Makespan, r.Cycle = e.lastChange, cycleAmong(r.Apps, upTo(len(r.Apps)))
 	case Unfinished:
 		r.Makespan = e.world.Now
 	default:
@@ -122,16 +125,8 @@ func waitsFor(apps []AppResult, i int) []int {
 	return nil
 }
 
-// findCycle returns a shortest cycle through the first launcher that lies on
-// one or, failing that, through the first application that does.
-func findCycle(apps []AppResult) []int {
-	all := make([]int, len(apps))
-	for i := range all {
-		all[i] = i
-	}
-	return cycleAmong(apps, all)
-}
-
+// cycleAmong returns a shortest cycle through the first of the starts that is a
+// launcher and lies on one or, failing that, through the first that lies on one.
 func cycleAmong(apps []AppResult, starts []int) []int {
 	for _, launchers := range []bool{true, false} {
 		tried := 0
@@ -142,7 +137,7 @@ func cycleAmong(apps []AppResult, starts []int) []int {
 			if cycle := cycleThrough(apps, i); cycle != nil {
 				return cycle
 			}
-			if tried++; tried == 100 {
+			if tried++; tried == maxCycleStarts {
 				break
 			}
 		}

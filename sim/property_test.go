@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -78,11 +79,38 @@ func randomRun(t *testing.T, kind cluster.SchedulerKind, seed uint64) (*Simulato
 	return s, w
 }
 
+// sampled is how many of some seeds are played: all in CI, and else the first few.
+func sampled(seeds uint64) uint64 {
+	if os.Getenv("CI") == "" {
+		return seeds / 10
+	}
+	return seeds
+}
+
+// bothWays plays a workload with every heartbeat, which checks after each second
+// that nothing is negative, no node is overfull and usage adds up the tree. The
+// usual run, which it returns, must give the same.
+func bothWays(t *testing.T, seed uint64, s *Simulator, w Workload) *Result {
+	t.Helper()
+	full, err := s.run(t.Context(), w, runOptions{everyHeartbeat: true})
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	quick, err := s.Run(t.Context(), w)
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	if encoded(t, full) != encoded(t, quick) {
+		t.Fatalf("seed %d (-every heartbeat, +skipping):\n%s", seed, cmp.Diff(full, quick))
+	}
+	return quick
+}
+
 func eachRandomRun(t *testing.T, seeds uint64, check func(t *testing.T, seed uint64, s *Simulator, w Workload)) {
 	t.Helper()
 	for kind := range schedulers {
 		t.Run(string(kind), func(t *testing.T) {
-			for seed := range seeds {
+			for seed := range sampled(seeds) {
 				s, w := randomRun(t, kind, seed)
 				check(t, seed, s, w)
 			}
@@ -90,22 +118,10 @@ func eachRandomRun(t *testing.T, seeds uint64, check func(t *testing.T, seed uin
 	}
 }
 
-// With every heartbeat played, the engine checks after each second that nothing
-// is negative, no node is overfull and usage adds up the tree.
 func TestSkippingHeartbeatsChangesNothing(t *testing.T) {
 	eachRandomRun(t, 400, func(t *testing.T, seed uint64, s *Simulator, w Workload) {
 		w.Until = 5000
-		full, err := s.run(t.Context(), w, runOptions{everyHeartbeat: true})
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		quick, err := s.Run(t.Context(), w)
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		if !cmp.Equal(encoded(t, full), encoded(t, quick)) {
-			t.Fatalf("seed %d (-every heartbeat, +skipping):\n%s", seed, cmp.Diff(full, quick))
-		}
+		bothWays(t, seed, s, w)
 	})
 }
 

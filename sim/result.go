@@ -67,7 +67,8 @@ type AppResult struct {
 	// Granted counts containers other than AMs. Preempted counts all that the
 	// scheduler took back.
 	Granted, Preempted int
-	Attempts           int
+	// Attempts counts its AMs; it is 0 if YARN refused the submission.
+	Attempts int
 	// MemorySeconds is the MB-seconds of all its containers.
 	MemorySeconds int64
 	// Held is what the application still holds at the end.
@@ -116,7 +117,8 @@ type QueueState struct {
 	Leaf bool
 	// Share is the guarantee under Capacity and the current share under Fair.
 	Share, Max, Used cluster.Resource
-	AMLimit, AMUsed  cluster.Resource
+	// AMLimit and AMUsed are a leaf's.
+	AMLimit, AMUsed cluster.Resource
 }
 
 // Grant is the ResourceManager's answer to a request on an idle cluster.
@@ -139,6 +141,7 @@ type Witness struct {
 	// times. Running it gives Result.
 	Workload Workload
 	// Order has, for each entry of Workload, its index among those given.
-	Order  []int
+	Order []int
+	// Result has the verdict Deadlock.
 	Result *Result
 }

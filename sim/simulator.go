@@ -1,8 +1,18 @@
 // Package sim plays workloads on a model of YARN's schedulers, in virtual time
 // and with no I/O. The same input always gives the same result.
 //
-// It is the one place that holds YARN's arithmetic: it rounds requests, applies
-// every limit, says which one binds, and searches for deadlocks.
+// It rounds requests as the cluster's version of Hadoop does, applies every
+// limit, says which one binds, and searches for deadlocks.
+//
+// Make a [Simulator] for a cluster with [New], and ask it:
+//
+//   - [Simulator.Run] and [Simulator.RunTraced]: what becomes of a [Workload];
+//   - [Simulator.Admit]: where one [App] lands, and how its sizes are rounded;
+//   - [Simulator.FindDeadlock]: whether some order of events deadlocks;
+//   - [Simulator.Inspect]: what holds back the applications of a live cluster.
+//
+// Times are whole seconds. [Simulator.Gaps] names the settings in force that the
+// model leaves out. Structs may gain fields, so write their literals with keys.
 package sim
 
 import (
@@ -12,6 +22,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/capacity"
 	"github.com/yarndoc/yarndoc/sim/internal/fair"
@@ -27,9 +38,10 @@ var schedulers = map[cluster.SchedulerKind]func(*cluster.Cluster) (yarn.Config, 
 
 // Simulator is a cluster made ready for runs. It is safe for concurrent use.
 type Simulator struct {
-	cluster *cluster.Cluster
-	nodes   []cluster.NodeGroup
-	config  yarn.Config
+	cluster   *cluster.Cluster
+	nodes     []cluster.NodeGroup
+	nodeCount int
+	config    yarn.Config
 	// smallestNode is the least that a NodeManager must offer to be let in.
 	smallestNode cluster.Resource
 	gaps         []finding.Finding
@@ -41,7 +53,11 @@ type ConfigError struct {
 	Findings []finding.Finding
 }
 
+// Error gives the first finding, with its place.
 func (e *ConfigError) Error() string {
+	if len(e.Findings) == 0 {
+		return "the cluster cannot be simulated"
+	}
 	f := e.Findings[0]
 	if at := (finding.Origin{File: f.File, Line: f.Line}).String(); at != "" {
 		return at + ": " + f.Message
@@ -51,6 +67,9 @@ func (e *ConfigError) Error() string {
 
 // New reads a cluster's scheduler settings. Its error is a *ConfigError.
 func New(c *cluster.Cluster) (*Simulator, error) {
+	if f, found := impossibleNodes(c.Nodes()); found {
+		return nil, &ConfigError{[]finding.Finding{f}}
+	}
 	scheduler := c.Scheduler()
 	load := schedulers[scheduler.Kind]
 	if load == nil {
@@ -62,14 +81,28 @@ func New(c *cluster.Cluster) (*Simulator, error) {
 		return nil, &ConfigError{problems}
 	}
 	r := settings.New(c)
-	bounds, _ := yarn.ReadAllocation(r, yarn.ZeroMinimum)
+	bounds := r.Bounds()
 	if unknown := unknownBounds(bounds); len(unknown) > 0 {
 		return nil, &ConfigError{unknown}
 	}
+	count, _ := c.Size()
 	return &Simulator{
-		cluster: c, nodes: c.Nodes(), config: config, smallestNode: bounds.Min.Resource(),
+		cluster: c, nodes: c.Nodes(), nodeCount: count, config: config, smallestNode: bounds.Min.Resource(),
 		gaps: slices.Concat(problems, config.Gaps(), commonGaps(r, bounds)),
 	}, nil
+}
+
+// impossibleNodes finds what cluster.Load refuses, but Cluster.WithNodes cannot.
+func impossibleNodes(groups []cluster.NodeGroup) (finding.Finding, bool) {
+	left := cluster.MaxNodes
+	for _, g := range groups {
+		if g.Count < 0 || g.Count > left || min(g.Size.MemoryMB, g.Size.VCores) < 0 {
+			return rules.InvalidValue.New(g.Origin, "%d nodes of %v: nothing may be negative, and a cluster has at most %d nodes",
+				g.Count, g.Size, cluster.MaxNodes), true
+		}
+		left -= g.Count
+	}
+	return finding.Finding{}, false
 }
 
 func rank(f finding.Finding) int {
@@ -102,14 +135,10 @@ func (s *Simulator) run(ctx context.Context, w Workload, options runOptions) (*R
 }
 
 func (s *Simulator) runnable(w Workload) error {
-	nodes := 0
-	for _, group := range s.nodes {
-		nodes += group.Count
-	}
-	if nodes == 0 {
+	if s.nodeCount == 0 {
 		return errors.New("the cluster has no nodes")
 	}
-	return w.validate(nodes)
+	return w.validate(s.nodeCount)
 }
 
 // Admit asks what the ResourceManager of an idle cluster makes of an

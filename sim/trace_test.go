@@ -9,13 +9,11 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
-var oneGB = cluster.Resource{MemoryMB: 1024, VCores: 1}
-
 func traced(t *testing.T, nodeGB int64, w sim.Workload) (*sim.Result, *sim.Trace) {
 	t.Helper()
 	c, err := cluster.Load(cluster.Options{
 		Set:   []cluster.Change{{Key: "yarn.resourcemanager.scheduler.class", Value: cluster.FIFO.Class()}},
-		Nodes: []cluster.NodeGroup{{Count: 2, Size: oneGB.Times(nodeGB)}},
+		Nodes: []cluster.NodeGroup{{Count: 2, Size: gb.Times(nodeGB)}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -37,8 +35,8 @@ func traced(t *testing.T, nodeGB int64, w sim.Workload) (*sim.Result, *sim.Trace
 func TestTraceNamesTheLimitAndAddsUp(t *testing.T) {
 	// The first fills 4 GB from second 1. It ends at 5001, and its nodes say so at 5002.
 	r, trace := traced(t, 2, sim.Workload{Apps: []sim.App{
-		{AM: oneGB, Containers: 3, ContainerSize: oneGB, Duration: 5000},
-		{AM: oneGB, At: 10, Duration: 100},
+		{AM: gb, Containers: 3, ContainerSize: gb, Duration: 5000},
+		{AM: gb, At: 10, Duration: 100},
 	}})
 	if w := trace.Waits[1]; len(trace.Waits[0]) != 0 || len(w) != 1 ||
 		w[0].From != 10 || w[0].To != 5002 || w[0].Limit != finding.ClusterFull || !w[0].ForAM {
@@ -56,7 +54,7 @@ func TestTraceNamesTheLimitAndAddsUp(t *testing.T) {
 func TestContainersTakeTheirOwnDurations(t *testing.T) {
 	// Of three slots, one is busy from 1 to 101. The other two run the rest meanwhile.
 	r, _ := traced(t, 2, sim.Workload{Apps: []sim.App{
-		{AM: oneGB, Containers: 5, ContainerSize: oneGB, Durations: []int{100, 10, 20, 30, 40}},
+		{AM: gb, Containers: 5, ContainerSize: gb, Durations: []int{100, 10, 20, 30, 40}},
 	}})
 	if got, want := r.Apps[0].MemorySeconds, int64(1024*(102+200+5)); r.Makespan != 101 || got != want {
 		t.Errorf("ends at %d with %d MB-seconds, want 101 and %d", r.Makespan, got, want)
@@ -64,7 +62,7 @@ func TestContainersTakeTheirOwnDurations(t *testing.T) {
 }
 
 func TestDynamicAllocationDoublesThenShrinks(t *testing.T) {
-	app := sim.App{AM: oneGB, ContainerSize: oneGB, Dynamic: &sim.Dynamic{
+	app := sim.App{AM: gb, ContainerSize: gb, Dynamic: &sim.Dynamic{
 		Backlog: 1, Idle: 60, Max: 10,
 		Stages: []sim.Stage{{Tasks: 10, Durations: []int{100}}, {Tasks: 1, Durations: []int{200}}},
 	}}

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Limits on a run, far above any real cluster, so that a slip of the keyboard
@@ -18,36 +20,18 @@ func (w Workload) validate(nodes int) error {
 	if len(w.Apps) > maxApps {
 		return fmt.Errorf("%d applications are more than the limit of %d", len(w.Apps), maxApps)
 	}
-	total := 0
+	containers := 0
 	for i := range w.Apps {
-		for _, before := range w.Apps[i].After {
-			if before < 0 || before >= i {
-				return fmt.Errorf("application %q comes after entry %d, which is not before it", w.Apps[i].Name, before)
-			}
+		n, err := w.validateEntry(i, nodes)
+		if err != nil {
+			return err
 		}
-		if a := &w.Apps[i]; a.Live != nil {
-			if err := a.Live.validate(a, w.Apps, nodes); err != nil {
-				return fmt.Errorf("application %q: %w", a.Name, err)
-			}
+		if containers += n; containers > maxContainers {
+			return fmt.Errorf("the workload has more than the limit of %d containers", maxContainers)
 		}
-		depth := 0
-		for a := &w.Apps[i]; a != nil; a = a.Child {
-			if depth++; depth > maxNesting {
-				return fmt.Errorf("application %q has launchers more than %d deep", w.Apps[i].Name, maxNesting)
-			}
-			if depth > 1 && a.Live != nil {
-				return fmt.Errorf("application %q is a child, so it cannot be live", a.Name)
-			}
-			if err := a.validate(); err != nil {
-				return fmt.Errorf("application %q: %w", a.Name, err)
-			}
-			if a.Dynamic != nil {
-				total += a.Dynamic.tasks()
-			}
-			if total += a.containerCount(); total > maxContainers {
-				return fmt.Errorf("the workload has more than the limit of %d containers", maxContainers)
-			}
-		}
+	}
+	if err := w.validateAwaits(); err != nil {
+		return err
 	}
 	for _, e := range w.Events {
 		switch {
@@ -62,12 +46,61 @@ func (w Workload) validate(nodes int) error {
 	return nil
 }
 
+// validateEntry checks an entry with its children, and counts their containers.
+func (w Workload) validateEntry(i, nodes int) (containers int, err error) {
+	entry := &w.Apps[i]
+	for _, before := range entry.After {
+		if before < 0 || before >= i {
+			return 0, fmt.Errorf("application %q comes after entry %d, which is not before it", entry.Name, before)
+		}
+	}
+	for a, depth := entry, 1; a != nil; a, depth = a.Child, depth+1 {
+		switch {
+		case depth > maxNesting:
+			return 0, fmt.Errorf("application %q has launchers more than %d deep", entry.Name, maxNesting)
+		case a.Live != nil && depth > 1:
+			err = errors.New("it is a child, so it cannot be live")
+		case a.Live != nil:
+			err = a.Live.validate(a, w.Apps, nodes)
+		}
+		if err = cmp.Or(err, a.validate()); err != nil {
+			return 0, fmt.Errorf("application %q: %w", a.Name, err)
+		}
+		containers = min(containers+a.containerCount(), maxContainers+1)
+	}
+	return containers, nil
+}
+
+// validateAwaits refuses live launchers that await each other in a circle.
+func (w Workload) validateAwaits() error {
+	const open, sound = 1, 2
+	state := map[int]int{}
+	var circles func(entry int) bool
+	circles = func(entry int) bool {
+		if state[entry] == 0 {
+			state[entry] = open
+			if !slices.ContainsFunc(w.Apps[entry].Live.Awaits, circles) {
+				state[entry] = sound
+			}
+		}
+		return state[entry] == open
+	}
+	for i := range w.Apps {
+		if w.Apps[i].Live != nil && circles(i) {
+			return fmt.Errorf("application %q awaits launchers that await each other", w.Apps[i].Name)
+		}
+	}
+	return nil
+}
+
 func (a *App) validate() error {
 	switch {
 	case !isTime(a.At) || !isTime(a.Delay) || !isTime(a.Duration) || !isTime(a.ChildAfter) || !isTime(a.AskAfter) || !areTimes(a.Durations):
 		return errors.New("a time is negative or over 100 years")
 	case a.Containers < 0 || a.Containers > maxContainers:
 		return fmt.Errorf("%d is no number of containers", a.Containers)
+	case a.Dynamic != nil && a.MapReduce != nil:
+		return errors.New("it cannot be both Dynamic and MapReduce")
 	case a.Dynamic != nil:
 		return a.Dynamic.validate()
 	case a.MapReduce != nil && a.Live != nil:
@@ -81,6 +114,9 @@ func (a *App) validate() error {
 func (a *App) containerCount() int {
 	if j := a.MapReduce; j != nil {
 		return j.Maps.Count + j.Reduces.Count
+	}
+	if a.Dynamic != nil {
+		return a.Dynamic.tasks()
 	}
 	return a.Containers
 }

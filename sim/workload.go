@@ -23,8 +23,11 @@ type App struct {
 	Name string
 	// User defaults to "user" and Queue to "default".
 	User, Queue string
-	Groups      []string
-	Priority    int
+	// Groups are the user's, the primary one first. With none, an ACL that names
+	// a group lets the user in.
+	Groups []string
+	// Priority counts under the Capacity Scheduler; a higher one goes first.
+	Priority int
 	// Label is the node partition of the AM and the containers.
 	Label string
 
@@ -52,6 +55,7 @@ type App struct {
 	// MapReduce, if set, is what the AM runs in place of plain containers.
 	MapReduce *MapReduce
 
+	// Child, if set, makes the App a launcher.
 	Child *App
 	// ChildAfter is the launcher's own start-up time.
 	ChildAfter int

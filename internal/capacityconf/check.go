@@ -8,6 +8,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/settings"
 )
 
 // tolerance is how far from 1 the fractions of siblings may add up.
@@ -48,21 +49,12 @@ func (l *loader) checkLabels(q *Queue) {
 }
 
 func (l *loader) checkMaximumAllocation(q *Queue) {
-	for _, limit := range []struct {
-		suffix, kind string
-		def          int64
-	}{{"mb", "memory-mb", 8192}, {"vcores", "vcores", 4}} {
-		own := q.MaxMB
-		if limit.kind == "vcores" {
-			own = q.MaxVCores
-		}
+	for i, own := range []settings.Value[int64]{q.MaxMB, q.MaxVCores} {
 		if !own.Set || q.Parent != nil && (own.Key == q.Parent.MaxMB.Key || own.Key == q.Parent.MaxVCores.Key) {
 			continue
 		}
-		most := l.r.Int("yarn.scheduler.maximum-allocation-"+limit.suffix, limit.def)
-		if typed := l.r.Long("yarn.resource-types."+limit.kind+".maximum-allocation", -1); typed.V != -1 || typed.Unknown {
-			most = typed
-		}
+		bound := l.r.Bounds().Max
+		most := []settings.Value[int64]{bound.Memory, bound.VCores}[i]
 		if own.V > most.V && !own.Unknown && !most.Unknown && (most.Set || l.cluster.Has(cluster.YarnSite)) {
 			f := l.refuseQueue(own.Origin, "%s allows containers of %d, above the cluster's %s of %d", own.Key, own.V, most.Key, most.V)
 			f.Facts = []finding.Fact{{Label: "cluster's maximum", Value: fmt.Sprint(most.V), Origin: most.Origin}}

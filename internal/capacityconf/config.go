@@ -75,7 +75,7 @@ type loader struct {
 // Load reads a cluster's Capacity Scheduler settings through r, so that
 // r.Unread then lists the keys that play no part in them.
 func Load(r *settings.Reader) *Config {
-	c := &Config{cluster: r.Cluster(), profile: profileOf(r.Cluster().Hadoop().Version)}
+	c := &Config{cluster: r.Cluster(), profile: history.At(r.Cluster().Hadoop().Version)}
 	l := &loader{Config: c, r: r}
 	before := len(r.Problems())
 	l.readGlobals()
@@ -184,15 +184,16 @@ func either[T any](own, fallback settings.Value[T]) settings.Value[T] {
 	return own
 }
 
+const willNotStart = ", so the ResourceManager will not start"
+
 func (l *loader) refuse(rule rules.Rule, at finding.Origin, format string, args ...any) *finding.Finding {
-	l.problems = append(l.problems, rule.New(at, format+", so the ResourceManager will not start", args...))
+	l.problems = append(l.problems, rule.New(at, format+willNotStart, args...))
 	return &l.problems[len(l.problems)-1]
 }
 
 // invalid reports a value that Hadoop cannot use, unless it may be overridden.
 func (l *loader) invalid(v settings.Value[string], format string, args ...any) {
 	if !v.Unknown {
-		f := l.refuse(rules.CapacityQueue, v.Origin, "%s is %q, which %s", v.Key, v.V, fmt.Sprintf(format, args...))
-		f.Rule = settings.RuleInvalidValue
+		l.refuse(rules.InvalidValue, v.Origin, "%s is %q, which %s", v.Key, v.V, fmt.Sprintf(format, args...))
 	}
 }

@@ -134,6 +134,7 @@ func TestPlace(t *testing.T) {
 		{"3.4.1", flexible, "root.b.x.y", "root.b.x.y"},
 		{"3.4.1", flexible, "root.b.x.y.z", "only 2 deep"},
 		{"3.4.1", rules, "default", "rejects"},
+		{"3.4.1", flexible + "; root.b.user-settings.bob.weight=2", "root.b.x", "bob's weight in root.b.x is 2"},
 	} {
 		d := load(t, c.version, twoQueues+c.settings).Directory()
 		q, no := d.Place(Submission{User: "ann", Groups: []string{"staff"}, Queue: c.queue})
@@ -150,6 +151,11 @@ func FuzzLoad(f *testing.F) {
 	f.Add(uint8(4), "root.b.auto-queue-creation-v2.enabled=true; queue-mappings=u:%user:b.%secondary_group.%user", "default")
 	f.Add(uint8(5), `mapping-rule-format=json; mapping-rule-json={"rules":[{"type":"user","matches":"*","policy":"specified"}]}`, "root.b.c")
 	f.Fuzz(func(t *testing.T, version uint8, text, queue string) {
+		for key := range siteOf(text) {
+			if strings.ContainsAny(key, " \t\r\n") {
+				t.Skip("--set takes no such key")
+			}
+		}
 		d := load(t, lab.Versions[int(version)%len(lab.Versions)], twoQueues+text).Directory()
 		for _, groups := range [][]string{nil, {"a", "b"}} {
 			if q, no := d.Place(Submission{User: "ann", Groups: groups, Queue: queue}); (q == nil) == (no == nil) || q != nil && !q.Leaf {

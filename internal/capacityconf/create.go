@@ -128,9 +128,13 @@ func (d *Directory) create(parent *Queue, below []string) (*Queue, *Rejection) {
 	for i, name := range below {
 		q = l.makeQueue(q, name, i == len(below)-1)
 	}
+	l.checkUserWeights(q)
 	for _, f := range append(l.r.Problems(), l.problems...) {
 		if f.Severity == finding.Error {
-			return no(finding.Origin{Source: finding.FromFile, File: f.File, Line: f.Line, Column: f.Column}, "its template is invalid")
+			_, rejection := no(finding.Origin{Source: finding.FromFile, File: f.File, Line: f.Line, Column: f.Column},
+				"%s", strings.TrimSuffix(f.Message, willNotStart))
+			rejection.Parent = q.Parent
+			return nil, rejection
 		}
 	}
 	return q, nil

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
@@ -99,23 +101,13 @@ func (d *Directory) missing(name string) string {
 // Admits reports whether the ACLs of a queue or of an ancestor let a user
 // submit. What is not known, such as the groups of a user with none, lets it in.
 func (q *Queue) Admits(user string, groups []string) bool {
+	admits := func(acl settings.Value[string]) bool {
+		return acl.Unknown || hadoopconf.ParseACL(acl.V).Admits(user, groups)
+	}
 	for ; q != nil; q = q.Parent {
-		if q.SubmitACL.Unknown || q.AdminACL.Unknown || allows(q.SubmitACL.V, user, groups) || allows(q.AdminACL.V, user, groups) {
+		if admits(q.SubmitACL) || admits(q.AdminACL) {
 			return true
 		}
 	}
 	return false
-}
-
-// allows reads an ACL, which is users, a space, then groups.
-func allows(acl, user string, groups []string) bool {
-	users, others, _ := strings.Cut(acl, " ")
-	lists := func(list string, match func(string) bool) bool {
-		return strings.TrimSpace(list) == "*" || slices.ContainsFunc(strings.Split(list, ","), func(item string) bool {
-			item = strings.TrimSpace(item)
-			return item != "" && match(item)
-		})
-	}
-	return lists(users, func(name string) bool { return name == user }) ||
-		lists(others, func(name string) bool { return len(groups) == 0 || slices.Contains(groups, name) })
 }

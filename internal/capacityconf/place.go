@@ -24,6 +24,9 @@ type Rejection struct {
 	Message string
 	// Origin is the setting that decides it.
 	Origin finding.Origin
+	// Parent is set if the leaf itself could not be made. If that parent was made
+	// for it, it stays, and the caller must Add it.
+	Parent *Queue
 }
 
 // Place chooses the leaf of an application. If that leaf, and perhaps its
@@ -46,15 +49,15 @@ func (d *Directory) Place(s Submission) (*Queue, *Rejection) {
 	switch {
 	case q != nil && q.Leaf && q.Index < 0 && q.Parent.Creates.V == Managed && by == nil,
 		q == nil && parent != nil && parent.Creates.V == Managed && by == nil:
-		return nil, &Rejection{fmt.Sprintf("queue %q takes only the applications that a queue mapping sends to it", name), d.Root.Origin}
+		return nil, &Rejection{Message: fmt.Sprintf("queue %q takes only the applications that a queue mapping sends to it", name), Origin: d.Root.Origin}
 	case q != nil && q.Leaf:
 		return q, nil
 	case q == nil && parent != nil:
 		return d.create(parent, below)
 	case by != nil:
-		return nil, &Rejection{fmt.Sprintf("a queue mapping sends %s's applications to %q, but %s", s.User, name, d.missing(name)), by.origin}
+		return nil, &Rejection{Message: fmt.Sprintf("a queue mapping sends %s's applications to %q, but %s", s.User, name, d.missing(name)), Origin: by.origin}
 	}
-	return nil, &Rejection{d.missing(name), d.Root.Origin}
+	return nil, &Rejection{Message: d.missing(name), Origin: d.Root.Origin}
 }
 
 // mapped gives the queue's name after the mappings, and the one that chose it.
@@ -158,9 +161,9 @@ func (d *Directory) byRules(s Submission) (string, *mapping, *Rejection) {
 			if path, ok := d.resolve(fallback, false); ok {
 				return path, m, nil
 			}
-			return "", nil, &Rejection{fmt.Sprintf("a queue mapping falls back from %q to %q, but %s", target, fallback, d.missing(fallback)), m.origin}
+			return "", nil, &Rejection{Message: fmt.Sprintf("a queue mapping falls back from %q to %q, but %s", target, fallback, d.missing(fallback)), Origin: m.origin}
 		case reject:
-			return "", nil, &Rejection{fmt.Sprintf("queue mapping %d rejects this application of %s's", i+1, s.User), m.origin}
+			return "", nil, &Rejection{Message: fmt.Sprintf("queue mapping %d rejects this application of %s's", i+1, s.User), Origin: m.origin}
 		default:
 		}
 	}

@@ -1,6 +1,6 @@
 package capacityconf
 
-import "github.com/yarndoc/yarndoc/cluster"
+import "github.com/yarndoc/yarndoc/internal/releases"
 
 // dialect is a generation of the queue mappings.
 type dialect uint8
@@ -37,36 +37,23 @@ type profile struct {
 	relativeMaximum, absoluteMaximum bool
 }
 
-// releases lists what changed, oldest first.
-var releases = []struct {
-	since  cluster.Version
-	change func(*profile)
-}{
-	{cluster.Version{}, func(p *profile) { p.relativeMaximum, p.absoluteMaximum = true, true }},
-	{cluster.Version{Major: 2, Minor: 8}, func(p *profile) { p.ordering, p.optionalACLs, p.relativeMaximum = true, true, false }},
-	{cluster.Version{Major: 2, Minor: 8, Patch: 2}, func(p *profile) { p.userWeights = true }},
-	{cluster.Version{Major: 2, Minor: 9}, func(p *profile) { p.queuePriorities, p.inheritedState = true, true }},
-	{cluster.Version{Major: 2, Minor: 10}, func(p *profile) { p.partitionOrdering = true }},
-	{cluster.Version{Major: 2, Minor: 10, Patch: 1}, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = true, true }},
-	{cluster.Version{Major: 3}, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = false, false }},
-	{cluster.Version{Major: 3, Minor: 1}, func(p *profile) { p.absolute, p.managedParents, p.mappings = true, true, parentNames }},
-	{cluster.Version{Major: 3, Minor: 1, Patch: 4}, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = true, true }},
-	{cluster.Version{Major: 3, Minor: 2}, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = false, false }},
-	{cluster.Version{Major: 3, Minor: 2, Patch: 2}, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering, p.pendingOrdering = true, true, true }},
-	{cluster.Version{Major: 3, Minor: 3}, func(p *profile) {
+// history lists what each release changed.
+var history = releases.History[profile]{
+	releases.Since(0, 0, 0, func(p *profile) { p.relativeMaximum, p.absoluteMaximum = true, true }),
+	releases.Since(2, 8, 0, func(p *profile) { p.ordering, p.optionalACLs, p.relativeMaximum = true, true, false }),
+	releases.Since(2, 8, 2, func(p *profile) { p.userWeights = true }),
+	releases.Since(2, 9, 0, func(p *profile) { p.queuePriorities, p.inheritedState = true, true }),
+	releases.Since(2, 10, 0, func(p *profile) { p.partitionOrdering = true }),
+	releases.Since(2, 10, 1, func(p *profile) { p.inheritedLifetimes = true }),
+	releases.Since(3, 0, 0, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = false, false }),
+	releases.Since(3, 1, 0, func(p *profile) { p.absolute, p.managedParents, p.mappings = true, true, parentNames }),
+	releases.Since(3, 1, 4, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = true, true }),
+	releases.Since(3, 2, 0, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering = false, false }),
+	releases.Since(3, 2, 2, func(p *profile) { p.inheritedLifetimes, p.partitionOrdering, p.pendingOrdering = true, true, true }),
+	releases.Since(3, 3, 0, func(p *profile) {
 		p.fullPaths, p.inheritedMaximum, p.rootHasAllLabels, p.mappings = true, true, true, queuePaths
-	}},
-	{cluster.Version{Major: 3, Minor: 3, Patch: 5}, func(p *profile) { p.parallelApps = true }},
-	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights, p.absoluteMaximum, p.mappings = true, false, mappingRules }},
-	{cluster.Version{Major: 3, Minor: 5}, func(p *profile) { p.emptyAmounts = true }},
-}
-
-func profileOf(v cluster.Version) profile {
-	var p profile
-	for _, r := range releases {
-		if v.Compare(r.since) >= 0 {
-			r.change(&p)
-		}
-	}
-	return p
+	}),
+	releases.Since(3, 3, 5, func(p *profile) { p.parallelApps = true }),
+	releases.Since(3, 4, 0, func(p *profile) { p.weights, p.absoluteMaximum, p.mappings = true, false, mappingRules }),
+	releases.Since(3, 5, 0, func(p *profile) { p.emptyAmounts = true }),
 }

@@ -86,6 +86,17 @@ func (q *Queue) MayUse(label string) bool {
 	return label == "" || slices.Contains(q.Labels.V, "*") || slices.Contains(q.Labels.V, label)
 }
 
+// MaxContainer is the largest container of a leaf, given the cluster's.
+func (q *Queue) MaxContainer(most settings.Size) settings.Size {
+	if q.MaxMB.V != -1 {
+		most.Memory = q.MaxMB
+	}
+	if q.MaxVCores.V != -1 {
+		most.VCores = q.MaxVCores
+	}
+	return most
+}
+
 // keys finds a queue's settings under its prefixes, of which the first that
 // sets one wins. Only a queue made from templates has several.
 type keys struct {

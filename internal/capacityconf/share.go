@@ -1,6 +1,7 @@
 package capacityconf
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -162,13 +163,6 @@ func (k keys) capacity(text settings.Value[string], weights bool) settings.Value
 	return v
 }
 
-// mebibytes gives the size of the units that Hadoop converts to MB.
-var mebibytes = map[string]float64{
-	"": 1, "Ki": 1.0 / 1024, "Mi": 1, "Gi": 1 << 10, "Ti": 1 << 20, "Pi": 1 << 30,
-	"p": 0, "n": 0, "u": 0, "m": 1e-3 / (1 << 20),
-	"k": 1e3 / (1 << 20), "M": 1e6 / (1 << 20), "G": 1e9 / (1 << 20), "T": 1e12 / (1 << 20), "P": 1e15 / (1 << 20),
-}
-
 func (k keys) brackets(list string) (Capacity, bool) {
 	c := Capacity{Mode: Absolute, Memory: Part{Mode: Absolute}, VCores: Part{Mode: Absolute}}
 	for pair := range strings.SplitSeq(list, ",") {
@@ -187,14 +181,14 @@ func (k keys) brackets(list string) (Capacity, bool) {
 			return c, false
 		}
 		number, err := strconv.ParseFloat(m[1], 64)
-		unit, known := mebibytes[m[2]]
+		unit, known := hadoopconf.Units[cmp.Or(m[2], "Mi")]
 		switch {
 		case err != nil, !known && !k.profile.weights:
 			return c, false
 		case known && !k.MixedModes.V && m[1]+m[2] != value, known && strings.Contains(m[1], "."):
 			return c, false
 		case known:
-			*total = int64(min(number*unit, 1<<50))
+			*total = int64(min(number*(unit/hadoopconf.Mebi), 1<<50))
 			part.Value = float32(*total)
 		case k.MixedModes.V && (m[2] == "%" || m[2] == "w"):
 			c.Mode, *part = Mixed, Part{Percent, float32(number)}

@@ -3,11 +3,11 @@ package confcheck
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 )
@@ -28,8 +28,7 @@ func (v *review) guardedQueues() (all []*guarded, names [2]string) {
 	switch kind := v.Cluster.Scheduler().Kind; {
 	case kind == cluster.Capacity && v.queues != nil:
 		everyone := func(list settings.Value[string]) settings.Value[bool] {
-			users, groups, _ := strings.Cut(list.V, " ")
-			return opens(list, strings.TrimSpace(users) == "*" || strings.TrimSpace(groups) == "*")
+			return opens(list, hadoopconf.ParseACL(list.V).Everyone)
 		}
 		for _, q := range v.queues.Queues {
 			g := &guarded{path: q.Path, lists: [2]settings.Value[bool]{everyone(q.SubmitACL), everyone(q.AdminACL)}}

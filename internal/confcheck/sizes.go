@@ -114,7 +114,7 @@ func (v *review) granted(mb int64) int64 { return v.admit(mb).AM.MemoryMB }
 // nodeSize finds memory on a node that no container, or no task, can use.
 func (v *review) nodeSize() {
 	least := v.granted(1)
-	minimum := v.r.Int("yarn.scheduler.minimum-allocation-mb", 1024)
+	minimum := v.r.Bounds().Min.Memory
 	task := v.r.Int("mapreduce.map.memory.mb", -1)
 	reduce := v.r.Int("mapreduce.reduce.memory.mb", -1)
 	if reduce.V < task.V {

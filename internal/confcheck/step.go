@@ -373,14 +373,6 @@ func (s *queueStep) compare(q, next *capacityconf.Queue) {
 
 // leafMaximum is a leaf's largest container, in memory and then vcores.
 func leafMaximum(c *cluster.Cluster, q *capacityconf.Queue) [2]settings.Value[int64] {
-	r, most := settings.New(c), [...]settings.Value[int64]{q.MaxMB, q.MaxVCores}
-	for i, name := range [...][2]string{{"mb", "memory-mb"}, {"vcores", "vcores"}} {
-		if most[i].V != -1 {
-			continue
-		}
-		if most[i] = r.Long("yarn.resource-types."+name[1]+".maximum-allocation", -1); most[i].V == -1 || !profileOf(c).resourceTypes {
-			most[i] = r.Int("yarn.scheduler.maximum-allocation-"+name[0], -1)
-		}
-	}
-	return most
+	most := q.MaxContainer(settings.New(c).Bounds().Max)
+	return [2]settings.Value[int64]{most.Memory, most.VCores}
 }

@@ -1,11 +1,15 @@
 package difftest
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/lab"
+	"github.com/yarndoc/yarndoc/internal/releases"
 	"github.com/yarndoc/yarndoc/internal/testenv"
 )
 
@@ -36,12 +40,34 @@ func TestKept(t *testing.T) {
 	}
 }
 
-// TestAccuracy holds the model to its targets on the recorded random cases. It
+// TestAccuracy holds the model to its targets on the recorded random cases: all in
+// CI, and else every seventh, which still meets each release and scheduler. It
 // names no case, since they are held out.
 func TestAccuracy(t *testing.T) {
 	records := slices.DeleteFunc(readRecords(t, filepath.Join(testenv.Root(t), Recording)), func(r Record) bool { return isFeature(r.Kind()) })
+	if len(records) < 2*perKind {
+		t.Fatalf("only %d random cases are recorded", len(records))
+	}
+	if os.Getenv("CI") == "" {
+		var sample []Record
+		for seven := range slices.Chunk(records, 7) {
+			sample = append(sample, seven[0])
+		}
+		records = sample
+	}
 	all := Measure(CompareAll(t.Context(), records)).All
-	if short := all.Shortfalls(); len(short) > 0 || len(records) < 2000 {
+	if short := all.Shortfalls(); len(short) > 0 {
 		t.Errorf("%s\n%s", all, strings.Join(short, "\n"))
+	}
+}
+
+func TestTheLabRunsTheLinesThatAreCalledCompared(t *testing.T) {
+	var lines [][2]int
+	for _, name := range lab.Versions {
+		v, _ := cluster.ParseHadoop(name)
+		lines = append(lines, [2]int{v.Major, v.Minor})
+	}
+	if !slices.Equal(lines, releases.ComparedLines) {
+		t.Errorf("the lab runs %v, and the model claims %v", lines, releases.ComparedLines)
 	}
 }

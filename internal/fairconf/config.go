@@ -8,15 +8,9 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
-)
-
-// The rules under which Load reports, besides settings.RuleInvalidValue.
-const (
-	RuleRefused = "invalid-allocation-file"
-	RuleIgnored = "fair-setting-ignored"
-	// RuleUnknown reports a value that the files at hand do not settle.
-	RuleUnknown = "not-modelled"
 )
 
 // Unlimited stands for a maximum, a count or a timeout that is not set.
@@ -75,7 +69,7 @@ type Queue struct {
 	// AMShare is at most 1, and counts only on a leaf.
 	AMShare Value[float32]
 	// Submit and Administer are the queue's own lists; an ancestor's grant too.
-	Submit, Administer Value[ACL]
+	Submit, Administer Value[hadoopconf.ACL]
 
 	// The timeouts are in seconds.
 	MinShareTimeout, FairShareTimeout Value[int64]
@@ -88,13 +82,24 @@ type Queue struct {
 // LimitsAMs is false if AMShare is -1, which turns the limit off.
 func (q *Queue) LimitsAMs() bool { return !(math.Abs(float64(q.AMShare.V+1)) < 0.0001) }
 
+// Admits reports whether a list of the queue or of an ancestor lets the user
+// submit. With no groups given, any list that names a group does.
+func (q *Queue) Admits(user string, groups []string) bool {
+	for ; q != nil; q = q.Parent {
+		if q.Submit.V.Admits(user, groups) || q.Administer.V.Admits(user, groups) {
+			return true
+		}
+	}
+	return false
+}
+
 // Load reads a cluster's settings. Findings of severity error stop the
 // ResourceManager from starting; the Config then holds what could be read.
 func Load(c *cluster.Cluster) (*Config, []finding.Finding) {
 	r := settings.New(c)
 	l := &loader{
 		Config: &Config{
-			profile:  profileOf(c.Hadoop().Version),
+			profile:  history.At(c.Hadoop().Version),
 			declared: map[string]*declaration{}, byPath: map[string]*Queue{}, userApps: map[string]Value[int64]{},
 		},
 		reader: r,
@@ -139,18 +144,17 @@ type loader struct {
 }
 
 func (l *loader) refuse(at finding.Origin, format string, args ...any) {
-	l.findings = append(l.findings, finding.New(RuleRefused, finding.Error, at,
-		format+", so the ResourceManager does not start", args...))
+	l.findings = append(l.findings, rules.InvalidAllocationFile.New(at, format+", so the ResourceManager does not start", args...))
 }
 
 func (l *loader) ignore(at finding.Origin, format string, args ...any) {
-	l.findings = append(l.findings, finding.New(RuleIgnored, finding.Warning, at, format, args...))
+	l.findings = append(l.findings, rules.FairSettingIgnored.New(at, format, args...))
 }
 
 // unknown reports only the first gap: one template usually holds many.
 func (l *loader) unknown(at finding.Origin, format string, args ...any) {
 	if !l.Unknown {
-		l.findings = append(l.findings, finding.New(RuleUnknown, finding.Info, at, format, args...))
+		l.findings = append(l.findings, rules.NotModelled.New(at, format, args...))
 	}
 	l.Unknown = true
 }

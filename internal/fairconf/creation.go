@@ -2,7 +2,8 @@ package fairconf
 
 import (
 	"slices"
-	"unicode/utf16"
+
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 )
 
 // CreationOrder lists the queues that exist at start as Hadoop creates them:
@@ -22,23 +23,10 @@ func (c *Config) CreationOrder() []*Queue {
 	}
 	for _, leaves := range []bool{true, false} {
 		set := slices.DeleteFunc(c.Queues(), func(q *Queue) bool { return q.Leaf != leaves || !q.Declared })
-		buckets := uint32(16)
-		for len(set) > int(buckets)/4*3 {
-			buckets *= 2
-		}
-		slices.SortStableFunc(set, func(a, b *Queue) int { return int(javaHash(a.Path)%buckets) - int(javaHash(b.Path)%buckets) })
+		hadoopconf.SortAsHashSet(set, func(q *Queue) string { return q.Path })
 		for _, q := range set {
 			create(q)
 		}
 	}
 	return order
-}
-
-// javaHash is a string's hash code, spread as HashMap spreads it.
-func javaHash(s string) uint32 {
-	var h uint32
-	for _, unit := range utf16.Encode([]rune(s)) {
-		h = 31*h + uint32(unit)
-	}
-	return h ^ h>>16
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 )
 
 // The files are made up. What each release makes of them is read from its source.
@@ -126,7 +127,7 @@ func TestPlacement(t *testing.T) {
 
 func TestACLs(t *testing.T) {
 	for text, want := range map[string]bool{"ann": true, "bob,ann ": true, " etl": true, "bob *": true, " ann": false, "etl": false, " ": false} {
-		if got := parseACL(text).admits("ann", []string{"etl"}); got != want {
+		if got := hadoopconf.ParseACL(text).Admits("ann", []string{"etl"}); got != want {
 			t.Errorf("%q admits ann of etl: %t", text, got)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
-	"github.com/yarndoc/yarndoc/internal/settings"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
@@ -45,7 +45,7 @@ func (l *loader) readFile() {
 	l.unset = finding.Origin{Source: finding.FromDefault, Note: "Hadoop default"}
 	if !c.Has(cluster.FairFile) && (l.AllocationFile.Set || l.AllocationFile.Unknown) {
 		l.unset = finding.Origin{Source: finding.Assumed, Note: "Hadoop default; the allocation file was not given"}
-		l.findings = append(l.findings, finding.New(RuleUnknown, finding.Info, l.AllocationFile.Origin,
+		l.findings = append(l.findings, rules.NotModelled.New(l.AllocationFile.Origin,
 			"the allocation file %q is not among the files given, so Hadoop's defaults are assumed for every queue", l.AllocationFile.V))
 	}
 	l.setDefaults()
@@ -182,6 +182,7 @@ func (l *loader) readQueue(within string, queue *cluster.Element) {
 }
 
 func (l *loader) readField(q *Queue, owner string, e *cluster.Element) {
+	acl := func(string) (hadoopconf.ACL, error) { return hadoopconf.ParseACL(e.Raw), nil }
 	switch name, p := e.Name, l.profile; {
 	case name == "weight":
 		read(l, &q.Weight, owner, e, parseWeight)
@@ -200,9 +201,9 @@ func (l *loader) readField(q *Queue, owner string, e *cluster.Element) {
 	case name == "schedulingPolicy" || name == "schedulingMode":
 		l.readPolicy(&q.Policy, owner, e)
 	case name == "aclSubmitApps":
-		read(l, &q.Submit, owner, e, func(string) (ACL, error) { return parseACL(e.Raw), nil })
+		read(l, &q.Submit, owner, e, acl)
 	case name == "aclAdministerApps":
-		read(l, &q.Administer, owner, e, func(string) (ACL, error) { return parseACL(e.Raw), nil })
+		read(l, &q.Administer, owner, e, acl)
 	case name == "minSharePreemptionTimeout":
 		read(l, &q.MinShareTimeout, owner, e, parseTimeout)
 	case name == "fairSharePreemptionTimeout":
@@ -243,7 +244,7 @@ func read[T any](l *loader, v *Value[T], owner string, e *cluster.Element, parse
 	}
 	parsed, err := parse(e.Text)
 	if err != nil {
-		l.findings = append(l.findings, finding.New(settings.RuleInvalidValue, finding.Error, e.Origin,
+		l.findings = append(l.findings, rules.InvalidValue.New(e.Origin,
 			"<%s> is %q, which is %v, so the ResourceManager does not start", e.Name, e.Text, err))
 		return
 	}

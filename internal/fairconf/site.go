@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 )
 
@@ -116,11 +117,6 @@ func (l *loader) readPreemption() {
 
 var withUnit = regexp.MustCompile(`^([0-9]+) ?([a-zA-Z]*)$`)
 
-var unitSizes = map[string]float64{
-	"p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15,
-	"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50,
-}
-
 func (l *loader) increment(key, resource string, usual int64) Value[int64] {
 	var typed Value[string]
 	if l.profile.typedIncrements {
@@ -133,7 +129,7 @@ func (l *loader) increment(key, resource string, usual int64) Value[int64] {
 		v = l.reader.Int(key, usual)
 	}
 	if !need(l, v).Unknown && v.V <= 0 && l.profile.noZeroIncrement {
-		l.findings = append(l.findings, finding.New(settings.RuleInvalidValue, finding.Error, v.Origin,
+		l.findings = append(l.findings, rules.InvalidValue.New(v.Origin,
 			"%s is %d, with which the ResourceManager does not start", v.Key, v.V))
 	}
 	return v
@@ -146,9 +142,9 @@ func (l *loader) typedIncrement(text Value[string], resource string, usual int64
 	}
 	if m := withUnit.FindStringSubmatch(text.V); m != nil {
 		n, err := strconv.ParseInt(m[1], 10, 64)
-		size, known := unitSizes[m[2]]
+		size, known := hadoopconf.Units[m[2]]
 		if known && resource == "memory-mb" {
-			size /= unitSizes["Mi"]
+			size /= hadoopconf.Mebi
 		}
 		if known {
 			n = int64(min(float64(n)*size, Unlimited))
@@ -158,7 +154,7 @@ func (l *loader) typedIncrement(text Value[string], resource string, usual int64
 			return v
 		}
 	}
-	l.findings = append(l.findings, finding.New(settings.RuleInvalidValue, finding.Error, text.Origin,
+	l.findings = append(l.findings, rules.InvalidValue.New(text.Origin,
 		"%s is %q, which is not a whole number with a unit such as Mi or Gi, so the ResourceManager does not start", text.Key, text.V))
 	return v
 }

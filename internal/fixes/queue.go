@@ -166,7 +166,7 @@ func (s *search) carve(key string, percent float64) []cluster.Change {
 	donorKey := capacityPrefix + donor.Path + ".capacity"
 	setting, _ := s.Model.Cluster.Get(donorKey)
 	text := strings.TrimSpace(setting.Value)
-	_, total := s.Model.Size()
+	_, total := s.Model.Cluster.Size()
 	mb := float64(total.MemoryMB) * percent / 100
 	if mb >= float64(donor.Share.MemoryMB) {
 		return nil

@@ -152,7 +152,7 @@ func resize(today *cluster.Cluster, text string) ([]cluster.NodeGroup, error) {
 	if len(groups) == 0 {
 		groups = today.WithNodes([]cluster.NodeGroup{{}}).Nodes()
 	}
-	total, _ := simulate.Size(today)
+	total, _ := today.Size()
 	if text[0] == '+' || text[0] == '-' {
 		n += total
 	}
@@ -175,7 +175,7 @@ func largest(groups []cluster.NodeGroup) int {
 
 // fewestNodes is what is left without the largest group.
 func fewestNodes(today *cluster.Cluster) int {
-	total, _ := simulate.Size(today)
+	total, _ := today.Size()
 	if groups := today.Nodes(); len(groups) > 0 {
 		total -= groups[largest(groups)].Count
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
 	"github.com/yarndoc/yarndoc/internal/fairconf"
 	"github.com/yarndoc/yarndoc/internal/settings"
-	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
@@ -88,7 +87,7 @@ func capacityQueues(c *cluster.Cluster) []queue {
 }
 
 func fairQueues(c *cluster.Cluster) []queue {
-	_, total := simulate.Size(c)
+	_, total := c.Size()
 	config, _ := fairconf.Load(c) // what is wrong with it comes out in the run
 	var queues []queue
 	for _, from := range config.Queues() {
@@ -169,7 +168,7 @@ func turn(c *cluster.Cluster, dials Changes) ([]cluster.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, total := simulate.Size(c)
+	_, total := c.Size()
 	var limits []cluster.Change
 	var parents []string
 	shares := map[string]float64{}

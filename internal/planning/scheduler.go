@@ -9,7 +9,6 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
-	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
@@ -39,7 +38,7 @@ func switchScheduler(c *cluster.Cluster, to cluster.SchedulerKind) ([]cluster.Ch
 }
 
 func asFair(c *cluster.Cluster, from tree) []cluster.Change {
-	_, total := simulate.Size(c)
+	_, total := c.Size()
 	to, ofCluster := tree{fair: true}, map[string]float64{"root": 100}
 	// Under Capacity, a job that names no queue goes to default, not to its user's.
 	changes := []cluster.Change{{Key: "yarn.scheduler.fair.user-as-default-queue", Value: "false"}}

@@ -61,7 +61,7 @@ func (p *Planner) Solve(ctx context.Context, q Question) (*Answer, error) {
 // checkGoal plays today once, to catch a goal for a queue in which nothing runs.
 func (s *solver) checkGoal(ctx context.Context, a *Answer) error {
 	var v simulate.Variant
-	if nodes, _ := simulate.Size(s.Study.Today()); nodes == 0 && a.Question == "nodes" {
+	if nodes, _ := s.Study.Today().Size(); nodes == 0 && a.Question == "nodes" {
 		v.Nodes, _ = resize(s.Study.Today(), "1")
 	}
 	t, err := s.prepare(v, 0)
@@ -115,7 +115,7 @@ func scan(ctx context.Context, from, to int, try func(n int) (*attempt, error), 
 const headroom = 3
 
 func (s *solver) nodes(ctx context.Context, a *Answer, upTo int) error {
-	today, _ := simulate.Size(s.Study.Today())
+	today, _ := s.Study.Today().Size()
 	least, upTo := fewestNodes(s.Study.Today()), min(cmp.Or(upTo, max(4*today, 100)), cluster.MaxNodes)
 	with := func(hurry bool) func(int) (*attempt, error) {
 		return func(n int) (*attempt, error) { return s.try(ctx, Changes{{"nodes", strconv.Itoa(n)}}, hurry) }

@@ -120,15 +120,6 @@ func (m *Model) variant(key string, build func() *cluster.Cluster) *Model {
 	return m.variants[key]
 }
 
-// Size returns the number of nodes and their sum. Both are zero if the
-// cluster's size is not known.
-func (m *Model) Size() (nodes int, total cluster.Resource) {
-	for _, g := range m.Cluster.Nodes() {
-		nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
-	}
-	return nodes, total
-}
-
 // Admit is the simulator's Admit.
 func (m *Model) Admit(app sim.App) sim.Grant {
 	app.Child = nil

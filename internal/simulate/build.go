@@ -60,7 +60,7 @@ func (b *builder) build() error {
 // onNodesLeft has a live application ask again for what it holds on nodes that
 // the variant does away with.
 func (b *builder) onNodesLeft(app sim.App) sim.App {
-	nodes, _ := Size(b.Cluster)
+	nodes, _ := b.Cluster.Size()
 	live := *app.Live
 	if live.AMNode > nodes {
 		live.AMNode = 0

@@ -112,7 +112,7 @@ func BasisOf(c *cluster.Cluster) Basis {
 		Hadoop: c.Hadoop().String(), HadoopWhy: c.Hadoop().Origin.String(),
 		Oozie: c.Oozie().String(), OozieWhy: c.Oozie().Origin.String(),
 	}
-	b.Nodes, b.Total = Size(c)
+	b.Nodes, b.Total = c.Size()
 	for _, f := range c.Files() {
 		b.Files = append(b.Files, f.Path)
 	}

@@ -227,7 +227,7 @@ func (o *Outcome) jobEnds() []int {
 // offered is the MB-seconds of the nodes in service over the run.
 func (o *Outcome) offered() float64 {
 	end := o.Result.Makespan + 1
-	_, total := Size(o.Cluster)
+	_, total := o.Cluster.Size()
 	sum := float64(total.MemoryMB) * float64(end)
 	events := slices.Clone(o.Workload.Events)
 	slices.SortStableFunc(events, func(a, b sim.NodeEvent) int { return a.At - b.At })

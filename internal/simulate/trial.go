@@ -89,7 +89,7 @@ func (s *Study) Prepare(v Variant) (*Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes, _ := Size(c)
+	nodes, _ := c.Size()
 	if nodes == 0 {
 		return nil, errors.New("the cluster's size is not known: give --nodes, such as --nodes 10x32g:16, or `nodes` in the scenario")
 	}
@@ -102,7 +102,7 @@ func (s *Study) Prepare(v Variant) (*Trial, error) {
 	if t.Sim, err = sim.New(c); err != nil {
 		return nil, err
 	}
-	today, _ := Size(s.today)
+	today, _ := s.today.Size()
 	for _, e := range s.scenario.Events {
 		if e.Node <= nodes {
 			t.Workload.Events = append(t.Workload.Events, e.NodeEvent)
@@ -119,14 +119,6 @@ func (s *Study) Prepare(v Variant) (*Trial, error) {
 	}
 	t.findings = slices.Concat(s.findings, c.Problems(), t.Sim.Gaps(), b.assumptions())
 	return t, nil
-}
-
-// Size returns the number of a cluster's nodes, and their sum.
-func Size(c *cluster.Cluster) (nodes int, total cluster.Resource) {
-	for _, g := range c.Nodes() {
-		nodes, total = nodes+g.Count, total.Add(g.Size.Times(int64(g.Count)))
-	}
-	return nodes, total
 }
 
 // Findings are what the trial assumes or leaves out.

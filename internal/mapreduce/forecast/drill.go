@@ -27,10 +27,7 @@ var ErrNoDrill = errors.New("no node but the AM's holds map output")
 // decides, so that each node gets about two, and all durations.
 func Drill(ctx context.Context, c *cluster.Cluster, s *sim.Simulator, app sim.App) (Case, error) {
 	const fewest, most = 40, 4000
-	nodes := 0
-	for _, g := range c.Nodes() {
-		nodes += g.Count
-	}
+	nodes, _ := c.Size()
 	job := *app.MapReduce
 	job.Maps.Count, job.Maps.Duration = min(max(2*nodes, fewest), most), drillMap
 	if nodes < fewest/2 && !packs(c) {

@@ -15,7 +15,7 @@ import (
 )
 
 func (p *Pass) checkDeadlocks() {
-	if nodes, _ := p.Model.Size(); nodes == 0 {
+	if nodes, _ := p.Model.Cluster.Size(); nodes == 0 {
 		p.reportSizeNeeded()
 		return
 	}

@@ -103,7 +103,7 @@ func noSuchQueue(g sim.Grant) bool {
 
 // leaves lists the leaf queues, whether or not the cluster's size is known.
 func leaves(m *probe.Model) []sim.QueueState {
-	if nodes, _ := m.Size(); nodes == 0 {
+	if nodes, _ := m.Cluster.Size(); nodes == 0 {
 		m = m.WithNodes(16, cluster.Resource{MemoryMB: 1 << 16, VCores: 64})
 	}
 	var all []sim.QueueState
@@ -135,7 +135,7 @@ func roomiestLeaf(m *probe.Model) string {
 // with the application that waits for it.
 func (v *View) never(a *oozie.Action) (*sim.AppResult, *sim.Wait) {
 	p := v.place(a)
-	if nodes, _ := v.Model.Size(); nodes == 0 || !p.ok {
+	if nodes, _ := v.Model.Cluster.Size(); nodes == 0 || !p.ok {
 		return nil, nil
 	}
 	if stuck := v.Model.Deadlock([]sim.App{p.app}); stuck != nil {

@@ -147,7 +147,7 @@ func (l *Loops) sized(app sim.App) *probe.Model {
 	if l.model.Sim == nil {
 		return nil
 	}
-	if nodes, _ := l.model.Size(); nodes > 0 {
+	if nodes, _ := l.model.Cluster.Size(); nodes > 0 {
 		return l.model
 	}
 	node := cluster.Resource{MemoryMB: 1 << 18, VCores: 256}

@@ -7,6 +7,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
@@ -32,13 +33,13 @@ func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
 	conf := capacityconf.Load(r)
 	problems = append(problems, conf.Problems...)
 	for _, v := range conf.Unknown {
-		problems = append(problems, gap(v.Origin, "the value of %s is not known, so nothing can be simulated", v.Key))
+		problems = append(problems, rules.NotModelled.New(v.Origin, "the value of %s is not known, so nothing can be simulated", v.Key))
 	}
 	if len(conf.Unknown) > 0 {
 		return nil, problems
 	}
 	allocation.MemoryOnly = !conf.Dominant.V
-	cfg := &config{profile: profileOf(c.Hadoop().Version), conf: conf, allocation: allocation, step: allocation.Min.Resource()}
+	cfg := &config{profile: history.At(c.Hadoop().Version), conf: conf, allocation: allocation, step: allocation.Min.Resource()}
 	cfg.calc = yarn.Calculator{Dominant: conf.Dominant.V, FloatShares: cfg.floatShares}
 	cfg.gaps = cfg.findGaps(r)
 	return cfg, problems

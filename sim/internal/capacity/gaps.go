@@ -1,18 +1,17 @@
 package capacity
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/releases"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
-	"github.com/yarndoc/yarndoc/sim/internal/yarn"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
-
-func gap(at finding.Origin, format string, args ...any) finding.Finding {
-	return finding.New(yarn.RuleNotModelled, finding.Info, at, format, args...)
-}
 
 // leftOut is a switch, the release that brought it, and what it turns on.
 type leftOut struct {
@@ -50,19 +49,20 @@ var unmodelledKeys = []leftOut{
 	{".management-policy", 3, 1, "other policies for auto-created queues"},
 }
 
-// labSeries are the lines of Hadoop against which the model is checked.
-var labSeries = [][2]int{{2, 7}, {2, 10}, {3, 1}, {3, 3}, {3, 4}, {3, 5}}
-
 // findGaps names the settings in force that the model leaves out.
 func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 	var gaps []finding.Finding
 	hadoop := r.Cluster().Hadoop()
-	if !slices.Contains(labSeries, [2]int{hadoop.Major, hadoop.Minor}) {
-		gaps = append(gaps, gap(hadoop.Origin, "the model of the Capacity Scheduler is not checked against Hadoop %d.%d, only against 2.7, 2.10, 3.1 and 3.3 to 3.5",
-			hadoop.Major, hadoop.Minor))
+	if !releases.Compared(hadoop.Version) {
+		var lines []string
+		for _, line := range releases.ComparedLines {
+			lines = append(lines, fmt.Sprintf("%d.%d", line[0], line[1]))
+		}
+		gaps = append(gaps, rules.NotModelled.New(hadoop.Origin, "the model of the Capacity Scheduler is not checked against Hadoop %d.%d, only against %s",
+			hadoop.Major, hadoop.Minor, words.List(lines)))
 	}
 	if v := r.Bool(prefix+"schedule-asynchronously.enable", c.asynchronous); v.V {
-		gaps = append(gaps, gap(v.Origin, "%s is on, and the model places containers on heartbeats: the limits are the same, but containers come sooner", v.Key))
+		gaps = append(gaps, rules.NotModelled.New(v.Origin, "%s is on, and the model places containers on heartbeats: the limits are the same, but containers come sooner", v.Key))
 	}
 	switches := unmodelledSwitches
 	if c.conf.Preemption.On.V {
@@ -73,7 +73,7 @@ func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 			continue
 		}
 		if v := r.Bool(s.key, false); v.V {
-			gaps = append(gaps, gap(v.Origin, "%s is on, and the model leaves out %s", s.key, s.what))
+			gaps = append(gaps, rules.NotModelled.New(v.Origin, "%s is on, and the model leaves out %s", s.key, s.what))
 		}
 	}
 	keys := r.Cluster().Keys(prefix)
@@ -82,17 +82,17 @@ func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 			return strings.HasSuffix(key, k.key) && !slices.Contains([]string{"", "-1", "0"}, r.Trimmed(key, "").V)
 		})
 		if at >= 0 && hadoop.AtLeast(k.major, k.minor, 0) {
-			gaps = append(gaps, gap(r.Trimmed(keys[at], "").Origin, "%s is set, and the model leaves out %s", keys[at], k.what))
+			gaps = append(gaps, rules.NotModelled.New(r.Trimmed(keys[at], "").Origin, "%s is set, and the model leaves out %s", keys[at], k.what))
 		}
 	}
 	for _, key := range []string{"yarn.node-labels.exclusive-enforced-partitions", placementRulesKey} {
 		if v := r.Trimmed(key, ""); v.Set && v.V != "" && v.V != "user-group" {
-			gaps = append(gaps, gap(v.Origin, "%s is %q, which the model leaves out", key, v.V))
+			gaps = append(gaps, rules.NotModelled.New(v.Origin, "%s is %q, which the model leaves out", key, v.V))
 		}
 	}
 	for _, policy := range c.conf.Preemption.Policies.V {
 		if !strings.HasSuffix(policy, ".AutoCreatedQueueDeletionPolicy") {
-			gaps = append(gaps, gap(c.conf.Preemption.Policies.Origin, "the model leaves out the monitor %s", policy))
+			gaps = append(gaps, rules.NotModelled.New(c.conf.Preemption.Policies.Origin, "the model leaves out the monitor %s", policy))
 		}
 	}
 	return append(gaps, c.queueGaps(r)...)
@@ -104,7 +104,7 @@ const placementRulesKey = "yarn.scheduler.queue-placement-rules"
 func (c *config) queueGaps(r *settings.Reader) []finding.Finding {
 	var gaps []finding.Finding
 	if at, ok := c.conf.GroupMapping(); ok {
-		gaps = append(gaps, gap(at, "a queue mapping depends on groups, and is passed over for a user whose groups are not given"))
+		gaps = append(gaps, rules.NotModelled.New(at, "a queue mapping depends on groups, and is passed over for a user whose groups are not given"))
 	}
 	first := func(test func(*capacityconf.Queue) bool) *capacityconf.Queue {
 		if at := slices.IndexFunc(c.conf.Queues, test); at >= 0 {
@@ -113,14 +113,14 @@ func (c *config) queueGaps(r *settings.Reader) []finding.Finding {
 		return nil
 	}
 	if q := first(func(q *capacityconf.Queue) bool { return q.Ordering.V == capacityconf.OtherOrdering }); q != nil {
-		gaps = append(gaps, gap(q.Ordering.Origin, "%s names an ordering that the model lacks, so it uses the default one", q.Ordering.Key))
+		gaps = append(gaps, rules.NotModelled.New(q.Ordering.Origin, "%s names an ordering that the model lacks, so it uses the default one", q.Ordering.Key))
 	}
 	reservable := func(q *capacityconf.Queue) settings.Value[bool] { return r.Bool(prefix+q.Path+".reservable", false) }
 	if q := first(func(q *capacityconf.Queue) bool { return reservable(q).V }); q != nil {
-		gaps = append(gaps, gap(reservable(q).Origin, "%s is reservable, and the model treats it as an ordinary leaf", q.Path))
+		gaps = append(gaps, rules.NotModelled.New(reservable(q).Origin, "%s is reservable, and the model treats it as an ordinary leaf", q.Path))
 	}
 	if q := first(func(q *capacityconf.Queue) bool { return q.Creates.V == capacityconf.Flexible }); q != nil {
-		gaps = append(gaps, gap(q.Creates.Origin, "the model keeps the queues that %s creates, while Hadoop may remove idle ones", q.Path))
+		gaps = append(gaps, rules.NotModelled.New(q.Creates.Origin, "the model keeps the queues that %s creates, while Hadoop may remove idle ones", q.Path))
 	}
 	return gaps
 }

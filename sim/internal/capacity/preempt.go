@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
 
@@ -215,20 +216,11 @@ func (s *scheduler) preemptionOrder() []*queue {
 		return p.leaves
 	}
 	p.leaves = slices.DeleteFunc(slices.Clone(s.queues), func(q *queue) bool { return !q.Leaf })
-	buckets := uint32(16)
-	for len(p.leaves) > int(buckets/4*3) {
-		buckets *= 2
-	}
-	bucket := func(q *queue) uint32 {
-		name, hash := q.Name, uint32(0)
+	hadoopconf.SortAsHashSet(p.leaves, func(q *queue) string {
 		if s.namedByPath {
-			name = q.Path
+			return q.Path
 		}
-		for _, c := range name {
-			hash = 31*hash + uint32(c) //nolint:gosec // a rune is not negative
-		}
-		return (hash ^ hash>>16) % buckets
-	}
-	slices.SortStableFunc(p.leaves, func(a, b *queue) int { return cmp.Compare(bucket(a), bucket(b)) })
+		return q.Name
+	})
 	return p.leaves
 }

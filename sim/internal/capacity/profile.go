@@ -1,6 +1,6 @@
 package capacity
 
-import "github.com/yarndoc/yarndoc/cluster"
+import "github.com/yarndoc/yarndoc/internal/releases"
 
 // profile is how one range of releases schedules. What it reads from the
 // settings is capacityconf's.
@@ -39,38 +39,25 @@ type profile struct {
 	asynchronous bool
 }
 
-// releases lists what changed, oldest first.
-var releases = []struct {
-	since  cluster.Version
-	change func(*profile)
-}{
-	{cluster.Version{}, func(p *profile) { p.floatShares = true }},
-	{cluster.Version{Major: 2, Minor: 7, Patch: 3}, func(p *profile) { p.mended = true }},
-	{cluster.Version{Major: 2, Minor: 8}, func(p *profile) { p.byPartition = true }},
-	{cluster.Version{Major: 2, Minor: 9}, func(p *profile) { p.commits, p.systemApps = true, true }},
-	{cluster.Version{Major: 2, Minor: 10}, func(p *profile) {
+// history lists what each release changed.
+var history = releases.History[profile]{
+	releases.Since(0, 0, 0, func(p *profile) { p.floatShares = true }),
+	releases.Since(2, 7, 3, func(p *profile) { p.mended = true }),
+	releases.Since(2, 8, 0, func(p *profile) { p.byPartition = true }),
+	releases.Since(2, 9, 0, func(p *profile) { p.commits, p.systemApps = true, true }),
+	releases.Since(2, 10, 0, func(p *profile) {
 		p.floatShares = false
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.queueMaxValidates = true, true, true, true
-	}},
+	}),
 	// 2.10.2 came out after 3.1.3, and has fixes that the latter lacks.
-	{cluster.Version{Major: 3, Minor: 0}, func(p *profile) {
+	releases.Since(3, 0, 0, func(p *profile) {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.unrankedLast = false, false, false, true
-	}},
-	{cluster.Version{Major: 3, Minor: 1}, func(p *profile) { p.effective, p.dividedAbsolute = true, true }},
-	{cluster.Version{Major: 3, Minor: 3}, func(p *profile) {
+	}),
+	releases.Since(3, 1, 0, func(p *profile) { p.effective, p.dividedAbsolute = true, true }),
+	releases.Since(3, 3, 0, func(p *profile) {
 		p.swapsOnLabels, p.wholeAMBase, p.flooredHeadroom, p.dividedAbsolute, p.unrankedLast = true, true, true, false, false
 		p.fitsNode, p.reservedEndsBeat, p.fairByAttempt, p.namedByPath = true, true, true, true
-	}},
-	{cluster.Version{Major: 3, Minor: 4}, func(p *profile) { p.weights = true }},
-	{cluster.Version{Major: 3, Minor: 5}, func(p *profile) { p.asynchronous = true }},
-}
-
-func profileOf(v cluster.Version) profile {
-	var p profile
-	for _, r := range releases {
-		if v.Compare(r.since) >= 0 {
-			r.change(&p)
-		}
-	}
-	return p
+	}),
+	releases.Since(3, 4, 0, func(p *profile) { p.weights = true }),
+	releases.Since(3, 5, 0, func(p *profile) { p.asynchronous = true }),
 }

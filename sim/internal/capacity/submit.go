@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/capacityconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
@@ -22,7 +23,12 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 	}
 	conf, no := s.directory.Place(capacityconf.Submission{Name: a.Name, User: a.User, Groups: a.Groups, Queue: a.Requested})
 	if no != nil {
-		return refuse(yarn.RuleUnknownQueue, "submitted to", no.Origin, a.Requested, "%s", no.Message)
+		if no.Parent != nil && s.queueOf(no.Parent) == nil {
+			s.enter(no.Parent)
+			s.version++
+			s.update()
+		}
+		return refuse(rules.UnknownQueue.ID, "submitted to", no.Origin, a.Requested, "%s", no.Message)
 	}
 	leaf := s.queueOf(conf)
 	// A queue that is yet to be made has no say in the AM's size.
@@ -69,33 +75,25 @@ func (s *scheduler) checkAccess(a *yarn.App, q *capacityconf.Queue) *yarn.Refusa
 	labelled := slices.ContainsFunc(s.partitionOf, func(p *partition) bool { return label == "" || p.index > 0 })
 	switch enabled := s.conf.LabelsEnabled; {
 	case label != "" && !labelled && !enabled.V && !enabled.Unknown:
-		return refuse(yarn.RuleLabel, "node labels", enabled.Origin, "off, by "+enabled.Key,
+		return refuse(rules.LabelRefused.ID, "node labels", enabled.Origin, "off, by "+enabled.Key,
 			"it asks for the node label %q, but node labels are not enabled", label)
 	case !q.MayUse(label):
-		return refuse(yarn.RuleLabel, "accessible", q.Labels.Origin, fmt.Sprintf("%q", q.Labels.V),
+		return refuse(rules.LabelRefused.ID, "accessible", q.Labels.Origin, fmt.Sprintf("%q", q.Labels.V),
 			"%s may not use the node label %q", q.Path, label)
 	case s.conf.ACLs && !q.Admits(a.User, a.Groups):
-		return refuse(yarn.RuleQueueACL, "may submit", q.SubmitACL.Origin, fmt.Sprintf("%q", q.SubmitACL.V),
+		return refuse(rules.QueueACL.ID, "may submit", q.SubmitACL.Origin, fmt.Sprintf("%q", q.SubmitACL.V),
 			"%s may not submit to %s", a.User, q.Path)
 	}
 	for at := q; at != nil; at = at.Parent {
 		if at.Stopped.V {
-			return refuse(yarn.RuleQueueStopped, "state", at.Stopped.Origin, "STOPPED", "%s is stopped", at.Path)
+			return refuse(rules.QueueStopped.ID, "state", at.Stopped.Origin, "STOPPED", "%s is stopped", at.Path)
 		}
 	}
 	return nil
 }
 
-// create enters a queue that is made on demand, with the parents that it needs.
-func (s *scheduler) create(conf *capacityconf.Queue) (*queue, *yarn.Refusal) {
-	unfunded := false
-	if conf.Parent.Creates.V == capacityconf.Managed {
-		parent := s.queueOf(conf.Parent)
-		if unfunded = !s.canFund(parent.shares[0], conf.Shares[""]); unfunded && parent.FailWhenFull {
-			return nil, refuse(yarn.RuleUnknownQueue, "parent", parent.Creates.Origin, fmt.Sprintf("%s, with %d queues", parent.Path, len(parent.children)),
-				"queue %s cannot be created: its parent's guarantee is used up", conf.Path)
-		}
-	}
+// enter adds a queue that is made on demand, with the parents that it needs.
+func (s *scheduler) enter(conf *capacityconf.Queue) *queue {
 	if s.created == nil {
 		s.created = map[*capacityconf.Queue]*queue{}
 	}
@@ -105,7 +103,20 @@ func (s *scheduler) create(conf *capacityconf.Queue) (*queue, *yarn.Refusal) {
 			s.created[step] = s.addQueue(step)
 		}
 	}
-	leaf := s.created[conf]
+	return s.created[conf]
+}
+
+// create makes a leaf on demand, and sizes it.
+func (s *scheduler) create(conf *capacityconf.Queue) (*queue, *yarn.Refusal) {
+	unfunded := false
+	if conf.Parent.Creates.V == capacityconf.Managed {
+		parent := s.queueOf(conf.Parent)
+		if unfunded = !s.canFund(parent.shares[0], conf.Shares[""]); unfunded && parent.FailWhenFull {
+			return nil, refuse(rules.UnknownQueue.ID, "parent", parent.Creates.Origin, fmt.Sprintf("%s, with %d queues", parent.Path, len(parent.children)),
+				"queue %s cannot be created: its parent's guarantee is used up", conf.Path)
+		}
+	}
+	leaf := s.enter(conf)
 	leaf.unfunded = unfunded
 	s.version++
 	if conf.Parent.Creates.V == capacityconf.Managed && !s.weights {
@@ -136,7 +147,7 @@ func (s *scheduler) canFund(parent *share, template *capacityconf.Share) bool {
 
 func (s *scheduler) checkCounts(a *yarn.App, leaf *queue) *yarn.Refusal {
 	if most := s.conf.MaxApps; s.systemApps && s.queues[0].apps >= most.V {
-		return refuse(yarn.RuleTooManyApps, "limit", most.Origin, fmt.Sprintf("%d, %s", most.V, most.Key),
+		return refuse(rules.TooManyApps.ID, "limit", most.Origin, fmt.Sprintf("%d, %s", most.V, most.Key),
 			"the cluster already has its %d applications", most.V)
 	}
 	if s.weights && leaf.parent.Creates.V == capacityconf.Managed {
@@ -160,7 +171,7 @@ func (s *scheduler) checkCounts(a *yarn.App, leaf *queue) *yarn.Refusal {
 	if scale != 1 {
 		how = fmt.Sprintf("%d = %d × %g, the queue's share of %s", most, from.V, scale, from.Key)
 	}
-	refusal := refuse(yarn.RuleTooManyApps, "limit", from.Origin, how, "%s takes at most %d applications", leaf.Path, most)
+	refusal := refuse(rules.TooManyApps.ID, "limit", from.Origin, how, "%s takes at most %d applications", leaf.Path, most)
 	if total < most {
 		refusal.Message = fmt.Sprintf("%s takes at most %d applications from one user", leaf.Path, max(perUser, 0))
 		refusal.Facts = append(refusal.Facts, finding.Fact{
@@ -209,18 +220,6 @@ func (s *scheduler) maxApps(leaf *queue) (most int64, from settings.Value[int64]
 		return from.V, from, 1
 	}
 	return yarn.Truncate(float64(float32(from.V) * scale)), from, scale
-}
-
-// allocationOf gives the bounds on a leaf's containers.
-func (c *config) allocationOf(q *capacityconf.Queue) yarn.Allocation {
-	a := c.allocation
-	if q.MaxMB.V != -1 {
-		a.Max.Memory = q.MaxMB
-	}
-	if q.MaxVCores.V != -1 {
-		a.Max.VCores = q.MaxVCores
-	}
-	return a
 }
 
 func (s *scheduler) Normalize(a *yarn.App, size resource) (resource, *yarn.Refusal) {

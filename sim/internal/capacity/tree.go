@@ -111,7 +111,8 @@ func (s *scheduler) addQueue(conf *capacityconf.Queue) *queue {
 		q.parent.children = append(q.parent.children, q)
 	}
 	if q.Leaf {
-		q.allocation = s.allocationOf(conf)
+		q.allocation = s.allocation
+		q.allocation.Max = conf.MaxContainer(s.allocation.Max)
 	}
 	s.queues, s.preemption.leaves = append(s.queues, q), nil
 	for _, p := range s.partitions {

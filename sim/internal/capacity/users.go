@@ -126,13 +126,20 @@ func (s *scheduler) recountUsers(leaf *queue) {
 	}
 }
 
+func inOrOut(in bool) int {
+	if in {
+		return 1
+	}
+	return -1
+}
+
 // countAsActive notes whether an application makes its user an active one.
 func (s *scheduler) countAsActive(a *app, yes bool) {
 	if a.counted == yes {
 		return
 	}
 	a.counted = yes
-	change := -first(yes)
+	change := inOrOut(yes)
 	leaf, u := a.leaf, a.user
 	if u.asking += change; u.asking != max(change, 0) {
 		return
@@ -148,7 +155,7 @@ func (q *queue) weighIn(u *user, yes bool) {
 		return
 	}
 	u.weighed = yes
-	change := -first(yes)
+	change := inOrOut(yes)
 	if q.activeWeights += float32(change); len(q.UserWeights) > 0 {
 		q.activeWeights = 0
 		for _, other := range q.present {

@@ -7,6 +7,8 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/releases"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
@@ -35,9 +37,9 @@ func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
 	if conf.Unknown {
 		return nil, slices.DeleteFunc(problems, func(f finding.Finding) bool { return f.Severity == finding.Warning })
 	}
-	allocation.Step = yarn.Bound{Memory: conf.IncrementMB, VCores: conf.IncrementVCores}
+	allocation.Step = settings.Size{Memory: conf.IncrementMB, VCores: conf.IncrementVCores}
 	made := &config{
-		Config: conf, profile: profileOf(c.Hadoop().Version), allocation: allocation,
+		Config: conf, profile: history.At(c.Hadoop().Version), allocation: allocation,
 		reservable: yarn.Scale(allocation.Step.Resource(), float64(conf.ReservationMultiple.V)),
 		initial:    conf.CreationOrder(),
 	}
@@ -58,7 +60,7 @@ func (c *config) Gaps() []finding.Finding { return c.gaps }
 func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 	var gaps []finding.Finding
 	add := func(at finding.Origin, format string, args ...any) {
-		gaps = append(gaps, finding.New(yarn.RuleNotModelled, finding.Info, at, format, args...))
+		gaps = append(gaps, rules.NotModelled.New(at, format, args...))
 	}
 	if v := c.Continuous; v.V {
 		add(v.Origin, "%s is on, and the model assigns only on heartbeats; containers come sooner under the same limits", v.Key)
@@ -72,7 +74,7 @@ func (c *config) findGaps(r *settings.Reader) []finding.Finding {
 	if v := r.Trimmed("yarn.scheduler.fair.weightadjuster", ""); v.V != "" && !c.preemptsForApps {
 		add(v.Origin, "the model leaves out the weight adjuster %s", v.V)
 	}
-	if v := c.Preemption; v.V && !c.checked {
+	if v := c.Preemption; v.V && !releases.Compared(r.Cluster().Hadoop().Version) {
 		add(v.Origin, "preemption has not been checked against Hadoop %v; the model has that of a nearby release", r.Cluster().Hadoop().Version)
 	}
 	if at := slices.IndexFunc(c.Rules, func(r fairconf.Rule) bool { return r.ByGroup() }); at >= 0 {

@@ -1,6 +1,6 @@
 package fair
 
-import "github.com/yarndoc/yarndoc/cluster"
+import "github.com/yarndoc/yarndoc/internal/releases"
 
 // profile is how one range of releases schedules.
 type profile struct {
@@ -39,37 +39,17 @@ type profile struct {
 	countsVictims bool
 	// flooredStarvation takes usage above the minimum share for no starvation.
 	flooredStarvation bool
-
-	// checked is true for a line that is compared with a real ResourceManager.
-	checked bool
 }
 
 // history lists what each release changed.
-var history = []struct {
-	major, minor int
-	change       func(*profile)
-}{
-	{2, 7, func(p *profile) { p.checked, p.roundsAMTwice = true, true }},
-	{2, 8, func(p *profile) { p.checked, p.needsDemand, p.wideFair = false, true, true }},
-	{2, 9, func(p *profile) {
+var history = releases.History[profile]{
+	releases.Since(2, 7, 0, func(p *profile) { p.roundsAMTwice = true }),
+	releases.Since(2, 8, 0, func(p *profile) { p.needsDemand, p.wideFair = true, true }),
+	releases.Since(2, 9, 0, func(p *profile) {
 		p.strictMax, p.liftsMax, p.boundedAMs, p.reserveIfStarved = true, true, true, true
 		p.drfByName, p.preemptsForApps, p.roundsAMTwice = true, true, false
-	}},
-	{2, 10, func(p *profile) { p.checked = true }},
-	{3, 0, func(p *profile) { p.checked, p.wideDRF, p.drfMixesUsage, p.countsVictims = false, true, true, true }},
-	{3, 1, func(p *profile) { p.checked = true }},
-	{3, 2, func(p *profile) {
-		p.checked, p.nodeVCores, p.refusesZeroMax, p.flooredStarvation = false, true, true, true
-	}},
-	{3, 3, func(p *profile) { p.checked, p.drfMixesUsage = true, false }},
-}
-
-func profileOf(v cluster.Version) profile {
-	var p profile
-	for _, release := range history {
-		if v.AtLeast(release.major, release.minor, 0) {
-			release.change(&p)
-		}
-	}
-	return p
+	}),
+	releases.Since(3, 0, 0, func(p *profile) { p.wideDRF, p.drfMixesUsage, p.countsVictims = true, true, true }),
+	releases.Since(3, 2, 0, func(p *profile) { p.nodeVCores, p.refusesZeroMax, p.flooredStarvation = true, true, true }),
+	releases.Since(3, 3, 0, func(p *profile) { p.drfMixesUsage = false }),
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/fairconf"
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
@@ -21,7 +23,7 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 	case refusal != nil:
 		return refusal
 	case rejection != nil:
-		return &yarn.Refusal{Rule: yarn.RuleUnknownQueue, Message: rejection.Message, Facts: rejection.Facts}
+		return &yarn.Refusal{Rule: rules.UnknownQueue.ID, Message: rejection.Message, Facts: rejection.Facts}
 	case !conf.Admits(a.User, a.Groups):
 		return deniedAccess(conf, a.User)
 	}
@@ -39,9 +41,9 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 }
 
 func deniedAccess(q *fairconf.Queue, user string) *yarn.Refusal {
-	refusal := &yarn.Refusal{Rule: yarn.RuleQueueACL, Message: fmt.Sprintf("%s may not submit to %s", user, q.Path)}
+	refusal := &yarn.Refusal{Rule: rules.QueueACL.ID, Message: fmt.Sprintf("%s may not submit to %s", user, q.Path)}
 	for ; q != nil; q = q.Parent {
-		for _, acl := range []fairconf.Value[fairconf.ACL]{q.Submit, q.Administer} {
+		for _, acl := range []fairconf.Value[hadoopconf.ACL]{q.Submit, q.Administer} {
 			if acl.Set {
 				refusal.Facts = append(refusal.Facts, finding.Fact{Label: "admits", Value: fmt.Sprintf("%v, %s", acl.V, acl.Key), Origin: acl.Origin})
 			}
@@ -74,7 +76,7 @@ func (s *scheduler) zeroMax(q *fairconf.Queue, size resource) *yarn.Refusal {
 		return nil
 	}
 	return &yarn.Refusal{
-		Rule:    yarn.RuleAboveMaximum,
+		Rule:    rules.AboveMaximum.ID,
 		Message: fmt.Sprintf("%s may hold %v, so it takes no request of %v", q.Path, most, size),
 		Facts:   []finding.Fact{{Label: "maximum", Value: fmt.Sprintf("%v, %s", most, q.Max.Key), Origin: q.Max.Origin}},
 	}
@@ -95,7 +97,7 @@ func (s *scheduler) Rounding(a *yarn.App, size resource) []finding.Fact {
 
 // byMinimum is the rounding that an AM goes through first, in releases that have two.
 func (s *scheduler) byMinimum() *yarn.Allocation {
-	return &yarn.Allocation{Min: s.allocation.Min, Max: s.allocation.Max, Step: s.allocation.Min, MemoryOnly: true}
+	return &yarn.Allocation{Bounds: s.allocation.Bounds, Step: s.allocation.Min, MemoryOnly: true}
 }
 
 // AMRounding implements yarn.AMRounder.

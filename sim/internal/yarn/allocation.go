@@ -4,29 +4,16 @@ import (
 	"fmt"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/settings"
 )
-
-// RuleAllocationBounds is the rule of bounds that stop a ResourceManager.
-const RuleAllocationBounds = "invalid-allocation-bounds"
-
-// Bound is a size whose memory and vcores each know their setting.
-type Bound struct {
-	Memory, VCores settings.Value[int64]
-}
-
-// Resource is the size itself.
-func (b Bound) Resource() Resource { return Resource{MemoryMB: b.Memory.V, VCores: b.VCores.V} }
-
-// Unknown reports whether a part stands in for a value that is not known.
-func (b Bound) Unknown() bool { return b.Memory.Unknown || b.VCores.Unknown }
 
 // Allocation is how a scheduler validates and rounds requests. For a queue
 // with a maximum of its own, copy it and replace Max.
 type Allocation struct {
-	Min, Max Bound
+	settings.Bounds
 	// Step is Min, unless the scheduler has increments.
-	Step Bound
+	Step settings.Size
 	// MemoryOnly rounds as DefaultResourceCalculator does: vcores become 1.
 	MemoryOnly bool
 }
@@ -44,31 +31,13 @@ const (
 // ReadAllocation reads the cluster's minimum and maximum allocation. The
 // findings are bounds with which the ResourceManager does not start.
 func ReadAllocation(r *settings.Reader, rule MinimumRule) (Allocation, []finding.Finding) {
-	p := profileOf(r.Cluster().Hadoop().Version)
-	a := Allocation{
-		Min: Bound{r.Int("yarn.scheduler.minimum-allocation-mb", 1024), r.Int("yarn.scheduler.minimum-allocation-vcores", 1)},
-		Max: Bound{r.Int("yarn.scheduler.maximum-allocation-mb", 8192), r.Int("yarn.scheduler.maximum-allocation-vcores", p.maxVCores)},
-	}
-	// Hadoop checks these keys only, whatever resource-types.xml puts in force.
-	problems := checkBounds(a.Min.Memory, a.Max.Memory, rule)
+	checked := r.SchedulerBounds()
+	problems := checkBounds(checked.Min.Memory, checked.Max.Memory, rule)
 	if rule != PositiveMemory {
-		problems = append(problems, checkBounds(a.Min.VCores, a.Max.VCores, rule)...)
+		problems = append(problems, checkBounds(checked.Min.VCores, checked.Max.VCores, rule)...)
 	}
-	if p.resourceTypes {
-		override := func(v *settings.Value[int64], key string) {
-			if typed := r.Long("yarn.resource-types."+key, -1); typed.V != -1 {
-				*v = typed
-			} else if typed.Unknown {
-				v.Unknown = true
-			}
-		}
-		override(&a.Min.Memory, "memory-mb.minimum-allocation")
-		override(&a.Min.VCores, "vcores.minimum-allocation")
-		override(&a.Max.Memory, "memory-mb.maximum-allocation")
-		override(&a.Max.VCores, "vcores.maximum-allocation")
-	}
-	a.Step = a.Min
-	return a, problems
+	bounds := r.Bounds()
+	return Allocation{Bounds: bounds, Step: bounds.Min}, problems
 }
 
 func checkBounds(least, most settings.Value[int64], rule MinimumRule) []finding.Finding {
@@ -77,14 +46,14 @@ func checkBounds(least, most settings.Value[int64], rule MinimumRule) []finding.
 	case least.Unknown:
 		return nil
 	case least.V < 0 || least.V == 0 && rule != ZeroMinimum:
-		f = finding.New(RuleAllocationBounds, finding.Error, least.Origin,
+		f = rules.InvalidAllocationBounds.New(least.Origin,
 			"%s is %d, with which the ResourceManager does not start", least.Key, least.V)
 	case !most.Unknown && least.V > most.V:
 		at := least.Origin
 		if !least.Set {
 			at = most.Origin
 		}
-		f = finding.New(RuleAllocationBounds, finding.Error, at,
+		f = rules.InvalidAllocationBounds.New(at,
 			"%s (%d) is above %s (%d), so the ResourceManager does not start", least.Key, least.V, most.Key, most.V)
 	default:
 		return nil
@@ -125,10 +94,10 @@ func (a *Allocation) Validate(w *World, size Resource) *Refusal {
 	maximum := finding.Fact{Label: "maximum", Value: fmt.Sprintf("%d %s, %s", most.V, unit, most.Key), Origin: most.Origin}
 	switch {
 	case asked < 0:
-		return &Refusal{Rule: RuleAboveMaximum, Message: fmt.Sprintf("a request of %d %s is negative", asked, unit)}
+		return &Refusal{Rule: rules.AboveMaximum.ID, Message: fmt.Sprintf("a request of %d %s is negative", asked, unit)}
 	case asked > most.V:
 		return &Refusal{
-			Rule:    RuleAboveMaximum,
+			Rule:    rules.AboveMaximum.ID,
 			Message: fmt.Sprintf("a request of %d %s is above the maximum allocation of %d", asked, unit, most.V),
 			Facts:   []finding.Fact{maximum},
 		}

@@ -24,7 +24,7 @@ type Config interface {
 // ApplicationMasters speak. It leaves out seconds in which nothing can happen.
 type Scheduler interface {
 	// Submit validates the AM's request, places the application and counts it
-	// against the limits that reject. A refusal leaves no trace.
+	// against the limits that reject. A refusal leaves no trace of it.
 	Submit(a *App) *Refusal
 	// Normalize validates a request of a submitted application and rounds it.
 	Normalize(a *App, size Resource) (Resource, *Refusal)
@@ -82,18 +82,6 @@ type Scheduler interface {
 type AMRounder interface {
 	AMRounding(a *App) []finding.Fact
 }
-
-// The rules under which a request is refused.
-const (
-	RuleAboveMaximum = "request-above-maximum-allocation"
-	RuleUnknownQueue = "unknown-queue" // also a parent, an ambiguous name, or a rule that rejects
-	RuleQueueStopped = "queue-stopped"
-	RuleTooManyApps  = "max-applications"
-	RuleQueueACL     = "queue-acl"
-	RuleLabel        = "node-label-refused"
-	// RuleNotModelled is the rule of Config.Gaps.
-	RuleNotModelled = "not-modelled"
-)
 
 // Refusal is why the ResourceManager rejects a submission or a request.
 type Refusal struct {

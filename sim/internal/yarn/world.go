@@ -59,7 +59,7 @@ type World struct {
 
 // NewWorld lays out the nodes, all inactive, and starts the scheduler.
 func NewWorld(hadoop cluster.Version, groups []cluster.NodeGroup, config Config, listener Listener) (*World, Scheduler) {
-	w := &World{Turn: -1, listener: listener, sizes: map[Resource]int{}, awaitsNodes: profileOf(hadoop).awaitsNodes}
+	w := &World{Turn: -1, listener: listener, sizes: map[Resource]int{}, awaitsNodes: history.At(hadoop).awaitsNodes}
 	for _, g := range groups {
 		w.labelled = w.labelled || g.Label != ""
 		nodes := make([]Node, g.Count)

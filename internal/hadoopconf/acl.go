@@ -1,10 +1,8 @@
-package fairconf
+package hadoopconf
 
 import (
 	"slices"
 	"strings"
-
-	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 )
 
 // ACL is an access control list. The zero value admits nobody.
@@ -13,17 +11,20 @@ type ACL struct {
 	Users, Groups []string
 }
 
-// parseACL takes the text untrimmed: the first space parts users from groups.
-func parseACL(text string) ACL {
+// ParseACL takes the text untrimmed: the first space parts users from groups.
+func ParseACL(text string) ACL {
 	users, groups, _ := strings.Cut(text, " ")
-	if hadoopconf.Trim(users) == "*" || hadoopconf.Trim(groups) == "*" {
+	if Trim(users) == "*" || Trim(groups) == "*" {
 		return ACL{Everyone: true}
 	}
-	return ACL{Users: hadoopconf.SplitTrimmed(users), Groups: hadoopconf.SplitTrimmed(groups)}
+	names := func(list string) []string {
+		return slices.DeleteFunc(SplitTrimmed(list), func(name string) bool { return name == "" })
+	}
+	return ACL{Users: names(users), Groups: names(groups)}
 }
 
-// admits takes a user whose groups are not known to be in any group.
-func (a ACL) admits(user string, groups []string) bool {
+// Admits takes a user whose groups are not known to be in any group.
+func (a ACL) Admits(user string, groups []string) bool {
 	return a.Everyone || slices.Contains(a.Users, user) || len(groups) == 0 && len(a.Groups) > 0 ||
 		slices.ContainsFunc(groups, func(g string) bool { return slices.Contains(a.Groups, g) })
 }
@@ -44,15 +45,4 @@ func (a ACL) String() string {
 		return "nobody"
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Admits reports whether a list of the queue or of an ancestor lets the user
-// submit. With no groups given, any list that names a group does.
-func (q *Queue) Admits(user string, groups []string) bool {
-	for ; q != nil; q = q.Parent {
-		if q.Submit.V.admits(user, groups) || q.Administer.V.admits(user, groups) {
-			return true
-		}
-	}
-	return false
 }
