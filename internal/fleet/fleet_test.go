@@ -150,6 +150,19 @@ func TestAttemptsEndAsInJob(t *testing.T) {
 	}
 }
 
+func TestCopiesMergeAndNamesakesDoNot(t *testing.T) {
+	record := func(name string, start int64, gaps ...string) Record {
+		return Record{Log: Log{Name: name}, Job: &Job{ID: "local-1", Engine: "spark", State: succeeded, Start: time.Unix(start, 0), Gaps: gaps}}
+	}
+	var got string
+	for _, r := range merge([]Record{record("a", 5, "file 1 is missing"), record("b", 1), record("c", 1), record("d", 2), record("e", 2, "cut short")}) {
+		got += r.Log.Name
+	}
+	if got != "bd" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTheReportsArithmetic(t *testing.T) {
 	text := strings.Join(strings.Fields(render(t, collect(t, Options{}, frozen).Records, "text")), " ")
 	for _, want := range []string{

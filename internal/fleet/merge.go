@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job"
@@ -21,15 +22,37 @@ func merge(records []Record) []Record {
 	}
 	merged := make([]Record, 0, len(byKey))
 	for _, key := range sortedKeys(byKey) {
-		merged = append(merged, best(byKey[key]))
+		for _, records := range apart(byKey[key]) {
+			merged = append(merged, best(records))
+		}
 	}
 	return merged
 }
 
-// best picks the fullest record of a job. An AM's or a NodeManager's log shows
+// apart sorts the records of one id, the fullest first, and splits them by
+// application: two whole event logs that start at different times are of two.
+func apart(records []Record) (apps [][]Record) {
+	slices.SortStableFunc(records, fuller)
+	whole := func(r Record) bool { return r.Job != nil && r.Job.Engine == "spark" && len(r.Job.Gaps) == 0 }
+	starts := map[int64]int{}
+	for _, r := range records {
+		at, known := 0, false
+		if r.Job != nil {
+			at, known = starts[r.Job.Start.UnixMilli()]
+		}
+		if len(apps) == 0 || !known && whole(r) && whole(apps[0][0]) {
+			at, apps = len(apps), append(apps, nil)
+		}
+		if apps[at] = append(apps[at], r); whole(r) {
+			starts[r.Job.Start.UnixMilli()] = at
+		}
+	}
+	return apps
+}
+
+// best takes the first record of a job. An AM's or a NodeManager's log shows
 // faults that a history lacks, so those are added.
 func best(all []Record) Record {
-	slices.SortStableFunc(all, fuller)
 	first := all[0]
 	if first.Job == nil || len(all) == 1 {
 		return first
@@ -80,14 +103,14 @@ func fuller(a, b Record) int {
 func markRetried(runs []*run) {
 	last := map[string]string{}
 	for _, r := range runs {
-		if known, ok := last[r.ID]; r.ID != "" && (!ok || yarnclient.CompareIDs(r.Attempt, known) > 0) {
+		if known, ok := last[r.ID]; strings.HasPrefix(r.ID, "application_") && (!ok || yarnclient.CompareIDs(r.Attempt, known) > 0) {
 			last[r.ID] = r.Attempt
 		}
 	}
 	for _, r := range runs {
-		if r.ID != "" && r.Attempt != "" && r.Attempt != last[r.ID] && !r.failed() {
+		if latest, ok := last[r.ID]; ok && r.Attempt != "" && r.Attempt != latest && !r.failed() {
 			r.State, r.Cause = failed, failure.Unknown
-			r.Faults = append(slices.Clip(r.Faults), job.Fault{Rule: rules.JobFailed.ID, Severity: finding.Warning})
+			r.Faults = append(slices.Clip(r.Faults), job.Fault{Rule: rules.JobFailed.ID, Severity: finding.Error})
 			r.tag()
 		}
 	}
