@@ -67,7 +67,7 @@ func wasteBars(by string, groups []group) htmlpage.Bars {
 	var wasted, rest htmlpage.Values
 	for _, g := range first(groups, maxBars) {
 		if g.HeldMBSeconds != nil {
-			bars.Categories = append(bars.Categories, named(g.Name))
+			bars.Categories = append(bars.Categories, g.title())
 			wasted = append(wasted, orZero(g.WastedMBSeconds)/mbSecondsPerGBHour)
 			rest = append(rest, (*g.HeldMBSeconds-orZero(g.WastedMBSeconds))/mbSecondsPerGBHour)
 		}
@@ -99,13 +99,15 @@ func (f *figures) durations() htmlpage.Bars {
 }
 
 func (f *figures) timeline() htmlpage.Timeline {
-	t := htmlpage.Timeline{Title: "Jobs, from " + f.From.Format(time.DateTime) + " UTC", Kinds: []string{"ran", "had a fault", "failed or killed"}}
+	t := htmlpage.Timeline{Title: "Jobs, from " + f.From.Format(time.DateTime) + " UTC", Kinds: []string{"ran", "failed or killed", "had a fault"}}
 	for _, r := range f.Jobs[max(len(f.Jobs)-maxTimeline, 0):] {
 		if !r.timed() {
 			continue
 		}
-		span := htmlpage.Segment{From: r.Start.Sub(f.From).Seconds(), To: r.End.Sub(f.From).Seconds(), Kind: min(len(r.Faults), 1)}
+		span := htmlpage.Segment{From: r.Start.Sub(f.From).Seconds(), To: r.End.Sub(f.From).Seconds()}
 		if r.failed() || r.State == killed {
+			span.Kind = 1
+		} else if len(r.Faults) > 0 {
 			span.Kind = 2
 		}
 		t.Rows = append(t.Rows, htmlpage.Row{Name: r.label(), Detail: fmt.Sprintln(r.Name, r.User, r.Queue, r.Tags), Segments: []htmlpage.Segment{span}})

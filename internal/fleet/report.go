@@ -124,11 +124,7 @@ func (f *figures) engineTable() table {
 func wasteTable(by string, groups []group) table {
 	t := table{title: "Waste by " + by + ", in GB-hours", header: []string{by, "jobs", "success", "held", "wasted", "commonest fault"}}
 	for _, g := range groups {
-		name := named(g.Name)
-		if g.User != "" {
-			name += " (" + g.User + ")"
-		}
-		t.rows = append(t.rows, []string{name, strconv.Itoa(g.Jobs), g.success(), gbHours(g.HeldMBSeconds), gbHours(g.WastedMBSeconds), cmp.Or(g.Fault, "none")})
+		t.rows = append(t.rows, []string{g.title(), strconv.Itoa(g.Jobs), g.success(), gbHours(g.HeldMBSeconds), gbHours(g.WastedMBSeconds), cmp.Or(g.Fault, "none")})
 	}
 	return t
 }
@@ -207,44 +203,5 @@ func (f *figures) print(p *report.Printer, top int) {
 	if more := len(f.Slower) - len(first(f.Slower, top)); more > 0 {
 		p.Gap()
 		p.Paragraph("%d recurring jobs got slower; --top 0 shows them all.", len(f.Slower))
-	}
-}
-
-func named(name string) string { return cmp.Or(name, "(not recorded)") }
-
-const unmeasured = "not measured"
-
-func (g *group) success() string {
-	if g.SuccessRate == nil {
-		return "none ended"
-	}
-	return percent(g.SuccessRate)
-}
-
-// percent rounds nothing to 0% or 100%: one failure in a thousand must show.
-func percent(share *float64) string {
-	switch {
-	case share == nil:
-		return unmeasured
-	case *share > 0 && *share < 0.01:
-		return fmt.Sprintf("%.1f%%", max(*share*100, 0.1))
-	case *share > 0.99 && *share < 1:
-		return fmt.Sprintf("%.1f%%", min(*share*100, 99.9))
-	}
-	return words.Percent(*share)
-}
-
-const mbSecondsPerGBHour = 1024 * 3600
-
-func gbHours(mbSeconds *float64) string {
-	switch hours := orZero(mbSeconds) / mbSecondsPerGBHour; {
-	case mbSeconds == nil:
-		return unmeasured
-	case hours > 0 && hours < 0.005:
-		return "<0.01"
-	case hours > 0 && hours < 1:
-		return fmt.Sprintf("%.2f", hours)
-	default:
-		return measure.Number(hours)
 	}
 }

@@ -22,7 +22,11 @@ func (o Options) Check(who string, at finding.Origin, heapMB, limitMB int64, jav
 	}
 	if flags := o.Misplaced(); len(flags) > 0 {
 		f := rules.IneffectiveThreadCap.New(at, "%s does nothing for %s: native code reads the environment, not Java's properties", words.List(flags), who)
-		f.Fixes = []finding.Fix{{Summary: fmt.Sprintf("Set %s as an environment variable", strings.TrimPrefix(flags[0], "-D"))}}
+		variables := make([]string, len(flags))
+		for i, flag := range flags {
+			variables[i] = strings.TrimPrefix(flag, "-D")
+		}
+		f.Fixes = []finding.Fix{{Summary: fmt.Sprintf("Set %s in the environment", words.List(variables))}}
 		found = append(found, f)
 	}
 	return found

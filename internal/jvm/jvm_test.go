@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/jvm"
 )
 
@@ -19,6 +20,13 @@ func TestHeap(t *testing.T) {
 	}
 	if o := jvm.Parse("-Dpassword=hunter2 -DOMP_NUM_THREADS=1 -Xmx1g"); len(o) != 2 || len(o.Misplaced()) != 1 {
 		t.Errorf("kept %v", o)
+	}
+}
+
+func TestEveryMisplacedVariableIsInTheFix(t *testing.T) {
+	found := jvm.Parse("-DOMP_NUM_THREADS=1 -DMKL_NUM_THREADS=2").Check("a map", finding.Origin{}, 0, 0, false)
+	if len(found) != 1 || found[0].Fixes[0].Summary != "Set OMP_NUM_THREADS=1 and MKL_NUM_THREADS=2 in the environment" {
+		t.Errorf("got %+v", found)
 	}
 }
 

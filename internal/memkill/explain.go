@@ -3,6 +3,7 @@ package memkill
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -134,7 +135,7 @@ func (k *Kill) finding() finding.Finding {
 	}
 	if k.Virtual && k.PhysicalLimit > 0 && limit > 0 {
 		f.Facts = append(f.Facts,
-			finding.Fact{Label: "virtual limit", Value: fmt.Sprintf("%d MB = %d MB × vmem-pmem-ratio %.2g", limit, k.PhysicalLimit, k.ratio())},
+			finding.Fact{Label: "virtual limit", Value: fmt.Sprintf("%d MB = %d MB × vmem-pmem-ratio %g", limit, k.PhysicalLimit, math.Round(k.ratio()*10)/10)},
 			finding.Fact{Label: "physical", Value: fmt.Sprintf("%d of %d MB", k.Physical, k.PhysicalLimit)})
 	}
 	parts := k.parts()

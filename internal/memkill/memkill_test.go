@@ -87,6 +87,8 @@ Current usage: 4.6 GB of 4.5 GB physical memory used; 8 GB of 9.4 GB virtual mem
 	if strings.Contains(said(f), "hunter2") {
 		t.Error("the command line reached the finding")
 	}
+	wide := strings.NewReplacer("beyond physical", "beyond virtual", "8 GB of 9.4 GB", "60 GB of 56.3 GB").Replace(python)
+	check(t, memkill.Findings(memkill.Parse(wide), "")[0], "4608 MB × vmem-pmem-ratio 12.5")
 	const spark = "Container killed by YARN for exceeding memory limits. 5.6 GB of 5.5 GB physical memory used. " +
 		"Consider boosting spark.yarn.executor.memoryOverhead or disabling yarn.nodemanager.vmem-check-enabled because of YARN-4714."
 	// 5734 × 1.2 = 6881, rounded up to 7168, less 5632.

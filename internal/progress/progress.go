@@ -40,7 +40,7 @@ func (b *Bar) Set(done, total int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.bar != nil && total != b.total {
-		b.Close()
+		b.wipe()
 	}
 	if b.total = total; b.bar == nil {
 		b.bar = progressbar.NewOptions(total,
@@ -53,7 +53,15 @@ func (b *Bar) Set(done, total int) {
 
 // Close wipes the bar off the terminal.
 func (b *Bar) Close() {
-	if b != nil && b.bar != nil {
+	if b != nil {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.wipe()
+	}
+}
+
+func (b *Bar) wipe() {
+	if b.bar != nil {
 		_ = b.bar.Finish()
 		b.bar = nil
 	}

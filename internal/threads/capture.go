@@ -63,18 +63,18 @@ type Thread struct {
 	Basis   Basis  `json:"basis,omitempty"`
 }
 
-// Memory is a process's resident memory, by owner.
+// Memory is a process's resident memory, by owner. JSON leaves out what was not measured.
 type Memory struct {
-	Resident int64 `json:"residentKB"`
-	Virtual  int64 `json:"virtualKB"`
+	Resident int64 `json:"residentKB,omitempty"`
+	Virtual  int64 `json:"virtualKB,omitempty"`
 	HeapMax  int64 `json:"heapMaxKB,omitempty"`
 	// The parts add up to Resident. They are all 0 if the mappings were not read.
-	Heap   int64 `json:"heapKB"`
-	JVM    int64 `json:"jvmKB"`
-	Stacks int64 `json:"stacksKB"`
-	Arenas int64 `json:"arenasKB"`
-	Files  int64 `json:"filesKB"`
-	Other  int64 `json:"otherKB"`
+	Heap   int64 `json:"heapKB,omitempty"`
+	JVM    int64 `json:"jvmKB,omitempty"`
+	Stacks int64 `json:"stacksKB,omitempty"`
+	Arenas int64 `json:"arenasKB,omitempty"`
+	Files  int64 `json:"filesKB,omitempty"`
+	Other  int64 `json:"otherKB,omitempty"`
 	// Children is what its descendants hold beside that, by program.
 	Children map[string]int64 `json:"childrenKB,omitempty"`
 	// Limit is the container's or the cgroup's, and LimitFrom says which.

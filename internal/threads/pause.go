@@ -2,13 +2,14 @@ package threads
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const toolTimeout = 2 * time.Minute
@@ -44,18 +45,26 @@ func (p Pausing) Add(ctx context.Context, h Host, c *Capture) {
 func runFirst(ctx context.Context, c *Capture, d *Dumps, commands ...[]string) {
 	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
+	var absent []string
 	for _, command := range commands {
 		tool, err := exec.LookPath(command[0])
 		if err != nil {
+			absent = append(absent, command[0])
 			continue
 		}
 		// These tools fail if one thread cannot be unwound, and still print the rest.
-		out, err := exec.CommandContext(ctx, tool, command[1:]...).CombinedOutput()
+		run := exec.CommandContext(ctx, tool, command[1:]...)
+		// pstack is a script, whose gdb would keep the pipe open past the timeout.
+		run.WaitDelay = time.Second
+		out, err := run.CombinedOutput()
 		if d.Add(tool, bytes.NewReader(out)) != nil {
-			first, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
-			c.gap("%s gave no stacks (%v): %s", filepath.Base(tool), err, fmt.Sprintf("%.200s", first))
+			said := words.Shorten(words.FirstLine(strings.TrimSpace(string(out))), 200)
+			if err != nil {
+				said = strings.TrimSpace(said + " (" + err.Error() + ")")
+			}
+			c.gap("%s gave no stacks: %s", command[0], cmp.Or(said, "it printed nothing"))
 		}
 		return
 	}
-	c.gap("%s is not on PATH", commands[0][0])
+	c.gap("none of %s is on PATH", words.List(absent))
 }

@@ -3,6 +3,7 @@ package threads_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -102,6 +103,30 @@ func TestRecordedND4J(t *testing.T) {
 	m := fromFiles(t, "capture.json").Memory
 	if m.Heap+m.JVM+m.Stacks+m.Arenas+m.Files+m.Other != m.Resident || m.Heap == 0 || m.HeapMax != 512<<10 {
 		t.Errorf("the budget does not add up: %+v", m)
+	}
+}
+
+func TestMemoryThatWasNotReadIsLeftOut(t *testing.T) {
+	c := fromFiles(t, "maps.txt")
+	c.SetLimit(1)
+	if got := must(json.Marshal(c.Memory))(t); string(got) != `{"limitKB":1024,"limitFrom":"--limit"}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestMissingToolsAreAGap(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	c := &threads.Capture{PID: 7}
+	threads.Pausing{NativeStacks: true}.Add(t.Context(), threads.Host{Root: t.TempDir()}, c)
+	if !slices.Equal(c.Gaps, []string{"none of eu-stack, pstack and gdb is on PATH"}) {
+		t.Errorf("got %q", c.Gaps)
+	}
+}
+
+func TestATreePastTheLimitIsRefused(t *testing.T) {
+	tree := io.MultiReader(bytes.NewReader(recorded(t, "tree.txt")), bytes.NewReader(make([]byte, 32<<20)))
+	if _, err := threads.ReadDependencies("tree", tree); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

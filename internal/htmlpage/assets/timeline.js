@@ -63,7 +63,9 @@ charts.timeline = function (d, element, chart) {
   function segment({ coordSys }, api) {
     const [x0, y0] = api.coord([api.value(0), api.value(2)]), [x1, y1] = api.coord([api.value(1), api.value(3)]);
     const gap = (y1 - y0) * (y1 - y0 > 6 ? 0.15 : 0);
-    const shape = echarts.graphic.clipRectByRect({ x: x0, y: y0 + gap, width: Math.max(x1 - x0, 1.5), height: y1 - y0 - 2 * gap }, coordSys);
+    // A brief segment at the very end must stay in sight.
+    const least = 2, right = coordSys.x + coordSys.width, x = x0 <= right + 0.5 ? Math.min(x0, right - least) : x0;
+    const shape = echarts.graphic.clipRectByRect({ x, y: y0 + gap, width: Math.max(x1 - x, least), height: y1 - y0 - 2 * gap }, coordSys);
     return shape && { type: 'rect', shape, style: { fill: api.visual('color') } };
   }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
-const pageRows = 1000
+const pageRows, pageBars = 1000, 20
 
 func (a *Analysis) page() *htmlpage.Page {
 	p := &htmlpage.Page{Title: "Memory of " + a.title()}
@@ -27,10 +27,10 @@ func (a *Analysis) page() *htmlpage.Page {
 		p.Add(htmlpage.Heading("Other sizes and policies"), htmlpage.Text(a.curveSummary()),
 			a.chart("Hit ratio", htmlpage.Share, func(c *Counts) float64 { return c.HitRatio }),
 			a.chart("Task time lost to misses", htmlpage.Seconds, (*Counts).seconds),
-			table(a.curveTable()), htmlpage.Text(curveKey))
+			table(a.curveTable(false)), htmlpage.Text(curveKey))
 	}
 	if len(a.RDDs) > 0 {
-		p.Add(htmlpage.Heading("Persisted RDDs"), table(a.rddTable(pageRows)))
+		p.Add(htmlpage.Heading("Persisted RDDs"), table(a.rddTable(pageRows)), a.fates())
 	}
 	p.Add(htmlpage.Heading("Stages"), htmlpage.Text(a.stageSummary()))
 	if len(a.Stages) > 0 {
@@ -38,7 +38,7 @@ func (a *Analysis) page() *htmlpage.Page {
 	}
 	if short := a.short(); len(short) > 0 {
 		for _, call := range calls(short) {
-			p.Add(htmlpage.Text(fmt.Sprintf("A shortage for %s %s.", call.Label, call.Value)))
+			p.Add(htmlpage.Text(fmt.Sprintf("Too little memory for %s %s.", call.Label, call.Value)))
 		}
 		p.Add(table(a.stageTable(pageRows)))
 	}
@@ -64,6 +64,29 @@ func (a *Analysis) chart(title string, unit htmlpage.Unit, value func(*Counts) f
 		}
 	}
 	return chart
+}
+
+// fates shows how the reads of the stages that missed most were met.
+func (a *Analysis) fates() htmlpage.Bars {
+	stages := slices.DeleteFunc(slices.Clone(a.Stages), func(s Stage) bool { return s.Cache == nil })
+	slices.SortStableFunc(stages, func(x, y Stage) int { return y.Cache.misses() - x.Cache.misses() })
+	stages = stages[:min(len(stages), pageBars)]
+	slices.SortStableFunc(stages, func(x, y Stage) int { return x.ID - y.ID })
+	bars := htmlpage.Bars{
+		Title: "Reads of the cache, in the stages that missed most", Stacked: true,
+		Series: []htmlpage.Series{{Name: "hit"}, {Name: "recomputed"}, {Name: "first computed"}, {Name: "from disk"}},
+	}
+	if a.Observed.blind {
+		bars.Series[0].Name, bars.Series = "from memory or disk", bars.Series[:3]
+	}
+	for _, s := range stages {
+		bars.Categories = append(bars.Categories, "stage "+s.number())
+		reads := []int{s.Cache.Hits, s.Cache.Recomputed, s.Cache.First, s.Cache.diskReads}
+		for i := range bars.Series {
+			bars.Series[i].Values = append(bars.Series[i].Values, float64(reads[i]))
+		}
+	}
+	return bars
 }
 
 func (a *Analysis) timeline() htmlpage.Timeline {

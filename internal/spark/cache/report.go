@@ -70,7 +70,7 @@ func (a *Analysis) print(p *report.Printer) {
 	if len(a.Curve) > 0 {
 		p.Gap()
 		p.Paragraph("%s", a.curveSummary())
-		p.Table(a.curveTable())
+		p.Table(a.curveTable(true))
 		p.Paragraph("%s", curveKey)
 	}
 }
@@ -179,7 +179,7 @@ func (a *Analysis) curveSummary() string {
 const curveKey = "Each has its hit ratio, and the task time that it loses to misses. LRU is Spark's policy. " +
 	"The other two are MEMTUNE's ideas, which no setting turns on. Adaptive gives up cache to tasks that collect garbage."
 
-func (a *Analysis) curveTable() (header []string, rows [][]string) {
+func (a *Analysis) curveTable(withBars bool) (header []string, rows [][]string) {
 	cell := func(c Counts) string {
 		return fmt.Sprintf("%4s, %s", words.Percent(c.HitRatio), measure.Seconds(c.seconds()))
 	}
@@ -190,5 +190,9 @@ func (a *Analysis) curveTable() (header []string, rows [][]string) {
 		}
 		rows = append(rows, []string{pool, report.Bar(p.LRU.HitRatio, 1, 12), cell(p.LRU), cell(p.DAG), cell(p.Adaptive)})
 	}
-	return []string{"pool", "", "LRU", "DAG-aware", "adaptive"}, rows
+	all := append([][]string{{"pool", "", "LRU", "DAG-aware", "adaptive"}}, rows...)
+	for i := 0; i < len(all) && !withBars; i++ {
+		all[i] = slices.Delete(all[i], 1, 2)
+	}
+	return all[0], all[1:]
 }
