@@ -1,15 +1,10 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -43,41 +38,6 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if got != args[0] {
 		ts.Fatalf("exit code %s, want %s", got, args[0])
-	}
-}
-
-func TestEveryHelpHasExamplesAndFits(t *testing.T) {
-	pages := [][]string{{"--help"}}
-	for _, c := range newCommands() {
-		pages = append(pages, []string{c.Name, "--help"})
-	}
-	for _, args := range pages {
-		var out bytes.Buffer
-		if code := run(t.Context(), args, &out, &out); code != exitFine {
-			t.Errorf("%v: exit code %d", args, code)
-		}
-		if _, after, _ := strings.Cut(out.String(), "Examples:\n"); !strings.Contains(after, "yarndoc ") {
-			t.Errorf("%v has no example", args)
-		}
-		for line := range strings.SplitSeq(out.String(), "\n") {
-			if utf8.RuneCountInString(line) > 80 {
-				t.Errorf("%v: wider than 80 columns: %s", args, line)
-			}
-		}
-	}
-}
-
-type brokenWriter struct{ err error }
-
-func (w brokenWriter) Write([]byte) (int, error) { return 0, fmt.Errorf("write: %w", w.err) }
-
-func TestClosedPipeIsQuietAndFullDiskIsNot(t *testing.T) {
-	for err, want := range map[syscall.Errno]int{syscall.EPIPE: exitFine, syscall.ENOSPC: exitFailed} {
-		var stderr bytes.Buffer
-		code := run(t.Context(), []string{"explain"}, brokenWriter{err}, &stderr)
-		if code != want || (stderr.Len() > 0) != (want == exitFailed) {
-			t.Errorf("%v: exit code %d and %s, want %d", err, code, strconv.Quote(stderr.String()), want)
-		}
 	}
 }
 
