@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -18,6 +19,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/yarndoc/yarndoc/fixtures/examples"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/testenv"
 )
 
 // These tests range over all commands, so that a new one must behave as the others do.
@@ -35,10 +38,11 @@ func call(t *testing.T, args ...string) result {
 // findingHead matches a finding's first line, which stays whole for editors and grep.
 var findingHead = regexp.MustCompile(`(^|: )(error|warning|info): .* \[[a-z-]+\]$`)
 
+// checkPlainText lets one word be wider than the page: a broken key cannot be pasted.
 func checkPlainText(t *testing.T, what any, text string) {
 	t.Helper()
 	for line := range strings.SplitSeq(text, "\n") {
-		if utf8.RuneCountInString(line) > 80 && !findingHead.MatchString(line) {
+		if utf8.RuneCountInString(line) > 80 && !findingHead.MatchString(line) && len(strings.Fields(line)) > 1 {
 			t.Errorf("%v: wider than 80 columns: %s", what, line)
 		}
 		if strings.Contains(line, "\x1b") {
@@ -185,6 +189,21 @@ func checkJSONFile(t *testing.T, args []string, code int) {
 	}
 	if err != nil || os.Remove("result.json") != nil || got.code != code || got.stdout != "" || result.Schema != 1 || result.Findings == nil {
 		t.Errorf("%v as JSON in a file: %v, %+v\n%.200s", args, err, got, data)
+	}
+}
+
+func TestEveryRuleFits(t *testing.T) {
+	checkPlainText(t, "explain", call(t, "explain").stdout)
+	for _, id := range rules.IDs() {
+		checkPlainText(t, id, call(t, "explain", id).stdout)
+	}
+}
+
+func TestClosedStandardErrorKeepsTheExitCode(t *testing.T) {
+	example := filepath.Join(testenv.Root(t), "fixtures", "examples", "deadlock")
+	closed := brokenWriter{syscall.EPIPE}
+	if code := run(t.Context(), []string{"lint", example, "--nodes", "5", "--diff"}, closed, closed); code != exitWrong {
+		t.Errorf("exit code %d", code)
 	}
 }
 

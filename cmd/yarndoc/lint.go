@@ -116,13 +116,15 @@ func runRepair(c *cli.Context, o lint.Options) error {
 		}
 		return emit(c, lintreport.Repaired(repair, o), result.Fails(result.FailOn))
 	}
-	if err == nil {
-		err = report.Text(c.App.ErrWriter, lintreport.Proposed(repair), report.Options{})
+	if err != nil {
+		return err
 	}
-	if err == nil && result.Fails(result.FailOn) {
+	// A remark that nobody reads must not change the exit code.
+	_ = report.Text(c.App.ErrWriter, lintreport.Proposed(repair), report.Options{})
+	if result.Fails(result.FailOn) {
 		return errWrong
 	}
-	return err
+	return nil
 }
 
 func lintOptions(c *cli.Context) (lint.Options, error) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,6 +48,30 @@ func TestManualHasNoDeadLinkAndNoLostPage(t *testing.T) {
 	for _, p := range pages {
 		if !inREADME[p.name] {
 			t.Errorf("README.md does not list %s", p.name)
+		}
+	}
+}
+
+// The README repeats a few figures, each of which must be on the page that it cites.
+func TestManualBacksTheHeadlineFigures(t *testing.T) {
+	_, section, _ := strings.Cut(readPage(t, "README.md").prose, "## How far to trust it")
+	rows := regexp.MustCompile(`(?m)\| ([^|]*) \| \[[^]]*\]\((docs/[^#)]*).*\|$`).FindAllStringSubmatch(strings.Split(section, "\n## ")[0], -1)
+	if len(rows) == 0 {
+		t.Error("README.md has no table of figures")
+	}
+	figures := func(text string) (all []float64) {
+		for _, number := range regexp.MustCompile(`\d+(\.\d+)?`).FindAllString(strings.ReplaceAll(text, ",", ""), -1) {
+			n, _ := strconv.ParseFloat(number, 64) // the pattern has checked it
+			all = append(all, n)
+		}
+		return all
+	}
+	for _, row := range rows {
+		cited := figures(readPage(t, row[2]).prose)
+		for _, figure := range figures(row[1]) {
+			if !slices.Contains(cited, figure) {
+				t.Errorf("README.md says %q, and %s has no %v", row[1], row[2], figure)
+			}
 		}
 	}
 }
@@ -92,7 +117,7 @@ func (p manualPage) codeSpans() (spans []string) {
 }
 
 // foreignFlags are those of other programs that the prose names.
-var foreignFlags = []string{"help", "version", "negotiate"}
+var foreignFlags = []string{"help", "version", "negotiate", "hiveconf"}
 
 // What the prose quotes is too partial to run, but its commands and flags must exist.
 func TestManualQuotesFlagsThatExist(t *testing.T) {
