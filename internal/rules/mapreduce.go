@@ -70,7 +70,7 @@ var FetchFailures = add(Rule{
 	Explanation: `When enough reducers report that they cannot fetch a map's output, the AM fails that
 		map and runs it again. Unlike the loss of a node, this uses up one of the map's attempts.
 		The cause is on the node that held the output: its shuffle service, its disks or its network.`,
-	Bad:  "Too many fetch-failures for output of task attempt: attempt_1_0001_m_000007_0",
+	Bad:  "Too many fetch-failures for output of task attempt:\n  attempt_1_0001_m_000007_0",
 	Good: "attempt_1_0001_m_000007_0 TaskAttempt Transitioned from RUNNING to SUCCEEDED",
 })
 
