@@ -30,7 +30,8 @@ type App struct {
 	ID, Attempt, Name, User string
 	// Version is Spark's, such as "3.3.0-amzn-0".
 	Version string
-	// Start and End are the application's own, or else the first and last times seen.
+	// Start and End are the application's own, or else the first and last times
+	// seen. A task's times may be stray, and lie outside them.
 	Start, End Millis
 	// Started and Ended are true if those events are in the log.
 	Started, Ended bool

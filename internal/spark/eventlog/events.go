@@ -228,7 +228,7 @@ func (r *Reader) stageCompleted(v *value) {
 
 func (r *Reader) stageInfo(info *value) *Stage {
 	s := r.stage(info)
-	s.Submitted = cmp.Or(r.time(info, "Submission Time"), s.Submitted)
+	s.Submitted = cmp.Or(r.pastTime(info, "Submission Time"), s.Submitted)
 	if s.Parents != nil {
 		return s
 	}
@@ -301,7 +301,7 @@ func (r *Reader) unpersist(v *value) {
 // queryStart dates a query by the last event before it, as its own time comes
 // after its plans.
 func (r *Reader) queryStart(v *value) {
-	q := &Query{ID: v.GetInt("executionId"), Text: r.text(v, "description"), Start: r.last}
+	q := &Query{ID: v.GetInt("executionId"), Text: r.text(v, "description"), Start: r.clock.now}
 	r.queries[q.ID], r.app.Queries = q, append(r.app.Queries, q)
 }
 

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/valyala/fastjson"
+
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const (
@@ -52,7 +54,7 @@ type Reader struct {
 	long          []byte
 	// line is the number of the one being read, and events counts those understood.
 	line, events int
-	first, last  Millis
+	clock        clock
 	// secondApp is the line at which another application starts.
 	secondApp int
 
@@ -230,13 +232,8 @@ func (r *Reader) App() (*App, error) {
 		}
 		return nil, errors.New("it holds no event of a Spark application")
 	}
-	if a.Start == 0 {
-		a.Start = r.first
-	}
-	if a.End == 0 {
-		a.End = r.last
-	}
-	a.End = max(a.End, a.Start)
+	r.settleTimes()
+	r.noteLosses()
 	a.ID, a.Name = cmp.Or(a.ID, a.Properties["spark.app.id"]), cmp.Or(a.Name, a.Properties["spark.app.name"])
 	a.mask()
 	for _, id := range slices.Sorted(maps.Keys(r.running)) {
@@ -248,19 +245,29 @@ func (r *Reader) App() (*App, error) {
 	return a, nil
 }
 
-// The times that are believed: from 1973 to 2200.
-const earliest, latest = 1e11, 7.2e12
-
-// time reads a time, and notes that the application was alive then.
-func (r *Reader) time(v *fastjson.Value, key string) Millis {
-	t := Millis(v.GetInt64(key))
-	if t < earliest || t > latest {
-		return 0
+// noteLosses reports what should be in the log and is not, though every line was read.
+func (r *Reader) noteLosses() {
+	switch a := r.app; {
+	case !a.Started && len(a.Properties) == 0:
+		r.gap("the application's start is not in what was read: its settings and executors are not known, and the figures are for part of the run")
+	case !a.Started:
+		r.gap("the application's start is not in what was read, so the figures may be for part of the run")
+	case len(a.Properties) == 0 && len(a.Jobs) > 0:
+		r.gap("the log has no Spark properties, so no setting was checked and advice takes the defaults to be in force")
 	}
-	if r.last = max(r.last, t); r.first == 0 || t < r.first {
-		r.first = t
+	if !r.app.Started || len(r.app.Gaps) > 0 {
+		return
 	}
-	return t
+	lost, stages := 0, 0
+	for _, s := range r.app.Stages {
+		if missing := s.NumTasks - len(s.tasks); missing > 0 && s.Attempt == 0 && s.Completed > 0 && s.Failure == "" {
+			lost, stages = lost+missing, stages+1
+		}
+	}
+	if lost > 0 {
+		r.gap("the log lacks the end of %s of %s that succeeded, so its sums are too low; Spark drops events when "+
+			"spark.scheduler.listenerbus.eventqueue.capacity is reached", words.Count(lost, "task"), words.Count(stages, "stage"))
+	}
 }
 
 // text reads a string that is likely to come again.

@@ -95,6 +95,41 @@ func TestDamageIsAGap(t *testing.T) {
 	}
 }
 
+func TestStrayTimesAreLeftOut(t *testing.T) {
+	const end = "1700000009000"
+	for name, c := range map[string]struct {
+		old, new string
+		length   Millis
+		stray    bool
+	}{
+		"an executor from next week":   {"1700000001000", "1700600000000", 9000, true},
+		"an end years later":           {end, "1800000000000", 5000, true},
+		"a start years before":         {"1700000000000", "1600000000000", 8000, true},
+		"a task that ends years later": {"1700000003000", "1800000000000", 9000, true},
+		"a session left open a week":   {end, "1700600000000", 600000000, false},
+	} {
+		app := read(t, strings.Replace(madeUp, c.old, c.new, 1))
+		if gap := strings.Join(app.Gaps, ""); app.End-app.Start != c.length || strings.Contains(gap, "has 1 timestamp that") != c.stray {
+			t.Errorf("%s: %d ms, %q", name, app.End-app.Start, gap)
+		}
+	}
+}
+
+func TestWhatIsMissingFromWholeLinesIsAGap(t *testing.T) {
+	lines := strings.SplitAfter(madeUp, "\n")
+	completed := `{"Event":"SparkListenerStageCompleted","Stage Info":{"Stage ID":0,"Completion Time":1700000005000}}`
+	for log, want := range map[string]string{
+		strings.Join(lines[3:], ""):                        "its settings and executors are not known",
+		lines[1] + strings.Join(lines[3:], ""):             "start is not in what was read, so",
+		strings.Join(lines[2:], ""):                        "no Spark properties",
+		strings.Join(append(lines[:12:12], completed), ""): "lacks the end of 1 task of 1 stage",
+	} {
+		if gaps := read(t, log).Gaps; len(gaps) != 1 || !strings.Contains(gaps[0], want) {
+			t.Errorf("%q, not %q", gaps, want)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(madeUp)
 	f.Fuzz(func(t *testing.T, log string) {

@@ -27,7 +27,7 @@ func (r *Reader) taskEnd(v *value) {
 	t := Task{
 		Stage: r.stage(v), Executor: r.executor(info.GetStringBytes("Executor ID")), Line: r.line,
 		ID: info.GetInt64("Task ID"), Index: int(amount(info, "Index")), Attempt: int(amount(info, "Attempt")),
-		Launch: r.time(info, "Launch Time"), Finish: r.time(info, "Finish Time"), Speculative: info.GetBool("Speculative"),
+		Launch: r.pastTime(info, "Launch Time"), Finish: r.pastTime(info, "Finish Time"), Speculative: info.GetBool("Speculative"),
 	}
 	t.Launch = cmp.Or(t.Launch, t.Finish)
 	t.Finish, t.Partition, t.StartLine = max(t.Finish, t.Launch), t.Index, r.running[t.ID].line
