@@ -53,6 +53,9 @@ func siteLimits(s Settings, c Context) (found []finding.Finding) {
 			origin = finding.Origin{Source: finding.FromDefault, Note: "one site's choice; thresholds." + limit.Rule + "." + limit.Name}
 		}
 		f.Facts = []finding.Fact{{Label: "limit", Value: value, Origin: origin}}
+		if key == ExecutorOverhead {
+			key = OverheadKey(c.Version)
+		}
 		f.Fixes = []finding.Fix{{Summary: fmt.Sprintf("Set %s=%s", key, value)}}
 		found = append(found, f)
 	}

@@ -50,6 +50,12 @@ func TestSettings(t *testing.T) {
 		{Context{Version: Version{2, 4}, Open: true}, dynamic, "warning invalid-spark-setting"},
 		{Context{Version: Version{1, 5}}, "shuffle.memoryFraction=0.3", ""},
 		{Context{Version: Version{2, 4}}, "shuffle.memoryFraction=0.3", "warning dead-spark-setting: Remove it"},
+		// SparkConf has the older name in 3.3.4 and not in 3.4.0; RpcEndpointRef retries in 2.1.3 and not in 2.2.0.
+		{Context{Version: Version{3, 3}}, "akka.frameSize=64", ""},
+		{Context{Version: Version{3, 4}}, "akka.frameSize=64", "warning dead-spark-setting"},
+		{Context{Version: Version{2, 1}}, "akka.num.retries=9", ""},
+		{Context{Version: Version{2, 2}}, "akka.num.retries=9", "warning dead-spark-setting"},
+		{Context{Version: Version{1, 4}}, "tachyonStore.url=x", "warning dead-spark-setting"},
 		{Context{}, "executors.memory=2g", "warning dead-spark-setting: Rename it to spark.executor.memory"},
 		{Context{}, "executor.cores=9", "info executor-size: Set spark.executor.cores=8"},
 		{Context{Thresholds: strict}, "executor.cores=5", "warning executor-size: Set spark.executor.cores=4"},
@@ -60,6 +66,18 @@ func TestSettings(t *testing.T) {
 	} {
 		if got := judged(c.context, c.pairs); !strings.HasPrefix(got, c.want) || c.want == "" && got != "" || strings.Contains(got, "\n") {
 			t.Errorf("%s: %q, not %q", c.pairs, got, c.want)
+		}
+	}
+}
+
+func TestAValueIsKnownHoweverItIsWritten(t *testing.T) {
+	s := Plain(map[string]string{"size": "2048M", "time": "1min", "bare": "150", "switch": "TRUE"})
+	for pair, want := range map[string]bool{
+		"size=2g": true, "size=1g": false, "time=60s": true, "time=10s": false, "bare=150s": true, "bare=15": false,
+		"switch=true": true, "unset=1": false, ExecutorMemory + "=1024m": true,
+	} {
+		if key, value, _ := strings.Cut(pair, "="); s.Is(key, value) != want {
+			t.Errorf("%s: not %v", pair, want)
 		}
 	}
 }

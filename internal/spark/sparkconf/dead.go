@@ -18,7 +18,8 @@ type removal struct {
 	legacy bool
 }
 
-// The first that matches counts.
+// The first that matches counts. Each release is the first whose sources no
+// longer act on the key.
 var removals = []removal{
 	{"spark.shuffle.memoryFraction", Version{1, 6}, MemoryFraction, true},
 	{"spark.shuffle.safetyFraction", Version{1, 6}, MemoryFraction, true},
@@ -30,15 +31,16 @@ var removals = []removal{
 	{key: "spark.shuffle.spill", since: Version{1, 6}},
 	{key: "spark.shuffle.blockTransferService", since: Version{1, 6}},
 	{key: "spark.sql.tungsten.enabled", since: Version{1, 6}},
-	// Releases after Akka's removal still took this one as an older name.
-	{key: "spark.akka.frameSize", since: Version{3, 5}, instead: RPCMax},
-	{key: "spark.akka.num.retries", since: Version{3, 5}},
-	{key: "spark.akka.retry.wait", since: Version{3, 5}},
-	{key: "spark.akka.askTimeout", since: Version{3, 5}, instead: "spark.rpc.askTimeout"},
-	{key: "spark.akka.lookupTimeout", since: Version{3, 5}, instead: "spark.rpc.lookupTimeout"},
+	// Releases after Akka's removal still took these as older names.
+	{key: "spark.akka.frameSize", since: Version{3, 4}, instead: RPCMax},
+	{key: "spark.akka.askTimeout", since: Version{3, 4}, instead: "spark.rpc.askTimeout"},
+	{key: "spark.akka.lookupTimeout", since: Version{3, 4}, instead: "spark.rpc.lookupTimeout"},
+	{key: "spark.akka.num.retries", since: Version{2, 2}},
+	{key: "spark.akka.retry.wait", since: Version{2, 2}},
 	{key: "spark.akka.timeout", since: Version{2, 0}, instead: "spark.network.timeout"},
 	{key: "spark.akka.", since: Version{2, 0}},
-	{key: "spark.tachyonStore.", since: Version{2, 0}},
+	{key: "spark.tachyonStore.", since: Version{1, 4}},
+	{key: "spark.externalBlockStore.", since: Version{2, 0}},
 	{key: "spark.broadcast.factory", since: Version{2, 0}},
 	{key: "spark.closure.serializer", since: Version{2, 0}},
 	{key: "spark.yarn.services", since: Version{3, 0}},

@@ -103,7 +103,7 @@ func (r *refusals) counts() {
 
 func (r *refusals) dynamic(c Context) {
 	most, bounded := r.Int(MaxExecutors)
-	for _, key := range []string{MinExecutors, "spark.dynamicAllocation.initialExecutors", Instances} {
+	for _, key := range []string{MinExecutors, InitialExecutors, Instances} {
 		if n, ok := r.Int(key); ok && bounded && most > 0 && n > most {
 			f := r.add(key, fmt.Sprintf("Set %s=%d, or %s=%d", key, most, MaxExecutors, n), "%s is %d, above %s, which is %d", key, n, MaxExecutors, most)
 			f.Facts = []finding.Fact{r.Fact(MaxExecutors)}
@@ -114,7 +114,8 @@ func (r *refusals) dynamic(c Context) {
 	_, trackingGiven := r.Given(ShuffleTracking)
 	tracking := c.Version.AtLeast(3, 0) && r.True(ShuffleTracking) || c.Version.AtLeast(3, 4) && !trackingGiven
 	_, plugin := r.Given("spark.shuffle.sort.io.plugin.class")
-	if tracking || plugin || r.True(ShuffleService) || r.True("spark.storage.decommission.shuffleBlocks.enabled") ||
+	migrated := r.True("spark.decommission.enabled") && r.True("spark.storage.decommission.shuffleBlocks.enabled")
+	if tracking || plugin || migrated || r.True(ShuffleService) ||
 		r.Get(ShuffleService).Unknown || r.Get(ShuffleTracking).Unknown {
 		return
 	}

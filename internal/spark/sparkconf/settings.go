@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/yarndoc/yarndoc/finding"
 )
@@ -43,6 +44,7 @@ const (
 	Dynamic          = "spark.dynamicAllocation.enabled"
 	MinExecutors     = "spark.dynamicAllocation.minExecutors"
 	MaxExecutors     = "spark.dynamicAllocation.maxExecutors"
+	InitialExecutors = "spark.dynamicAllocation.initialExecutors"
 	ShuffleService   = "spark.shuffle.service.enabled"
 	ShuffleTracking  = "spark.dynamicAllocation.shuffleTracking.enabled"
 	MemoryFraction   = "spark.memory.fraction"
@@ -61,13 +63,21 @@ var defaults = map[string]string{
 	"spark.sql.shuffle.partitions": "200", "spark.sql.files.maxPartitionBytes": "128m",
 	"spark.sql.broadcastTimeout": "300", "spark.sql.autoBroadcastJoinThreshold": "10m",
 	"spark.network.timeout": "120s", "spark.task.maxFailures": "4", "spark.speculation": "false",
-	"spark.speculation.multiplier": "1.5", "spark.dynamicAllocation.executorIdleTimeout": "60s",
+	"spark.dynamicAllocation.executorIdleTimeout": "60s",
 }
 
 // older are the names that Spark falls back on.
 var older = map[string]string{
 	ExecutorOverhead: "spark.yarn.executor.memoryOverhead", "spark.driver.memoryOverhead": "spark.yarn.driver.memoryOverhead",
 	KryoMax: "spark.kryoserializer.buffer.max.mb",
+}
+
+// OverheadKey is the name under which a release reads ExecutorOverhead.
+func OverheadKey(v Version) string {
+	if v.AtLeast(2, 3) {
+		return ExecutorOverhead
+	}
+	return older[ExecutorOverhead]
 }
 
 // Given finds a key under its present or its older name.
@@ -135,6 +145,31 @@ func (s Settings) MB(key string) (int64, bool) {
 	return n >> 20, ok
 }
 
+// Seconds reads a time, in which a bare number is seconds.
+func (s Settings) Seconds(key string) (float64, bool) {
+	text := strings.Replace(strings.ToLower(s.Get(key).Text), "min", "m", 1)
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	return d.Seconds(), err == nil
+}
+
+// Is reports whether a value is the one in force, however either is written.
+func (s Settings) Is(key, value string) bool {
+	other := Settings{key: {Text: value}}
+	if strings.EqualFold(s.Get(key).Text, value) {
+		return true
+	} else if strings.HasSuffix(value, "s") {
+		now, ok := s.Seconds(key)
+		then, valid := other.Seconds(key)
+		return ok && valid && now == then
+	}
+	now, ok := s.Bytes(key, 1<<20)
+	then, valid := other.Bytes(key, 1<<20)
+	return ok && valid && now == then
+}
+
 // Size writes MB as Spark takes them.
 func Size(mb int64) string {
 	if mb%1024 == 0 {
@@ -147,6 +182,12 @@ func Size(mb int64) string {
 func (s Settings) Local() bool {
 	master := s.Get("spark.master").Text
 	return master == "local" || strings.HasPrefix(master, "local[")
+}
+
+// Standalone reports whether the master is Spark's own.
+func (s Settings) Standalone() bool {
+	master := s.Get("spark.master").Text
+	return strings.HasPrefix(master, "spark:") || strings.HasPrefix(master, "local-cluster")
 }
 
 // OnYARN reports whether the master is known to be YARN.
