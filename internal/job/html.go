@@ -11,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/htmlpage"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -47,6 +48,8 @@ func verdict(s *Summary, found []finding.Finding) htmlpage.Verdict {
 	for _, f := range found {
 		if f.Severity.AtLeast(finding.Warning) && !v.Severity.AtLeast(f.Severity) {
 			v.Severity, v.Word = f.Severity, f.Rule
+		} else if f.Rule == rules.IncompleteEvidence.ID && !v.Severity.AtLeast(finding.Warning) {
+			v.Severity, v.Word = finding.Info, "incomplete"
 		}
 	}
 	return v
@@ -133,11 +136,11 @@ func mapReduceCharts(p *htmlpage.Page, j *Job) {
 			if a.Start.IsZero() {
 				continue
 			}
-			kind, end := max(slices.Index([]string{"SUCCEEDED", "FAILED", "KILLED"}, a.State), 0), cmp.Or(a.Finish, j.End)
+			kind, end := max(slices.Index([]string{succeeded, failed, killed}, a.State), 0), cmp.Or(a.Finish, j.End)
 			line.Rows = append(line.Rows, htmlpage.Row{Name: a.ID, Detail: a.Host, Segments: []htmlpage.Segment{
 				{From: since(a.Start), To: since(end), Kind: kind, Note: fmt.Sprintf("%.200s", secret.Mask(a.Error))},
 			}})
-			if a.State == "SUCCEEDED" {
+			if a.State == succeeded {
 				reduce := strings.Contains(a.ID, "_r_")
 				times[reduce] = append(times[reduce], end.Sub(a.Start).Milliseconds())
 			}

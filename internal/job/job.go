@@ -7,6 +7,7 @@ package job
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
@@ -16,6 +17,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/memkill"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
 )
 
 // Job is all that was read of one job.
@@ -43,6 +45,8 @@ type Job struct {
 	lastWord string
 	// retried is true if only a later attempt shows that this one failed.
 	retried bool
+	// confirmed is true if its state rests on the ResourceManager or an exit code.
+	confirmed bool
 }
 
 // checks tell what befell a job. Their findings come first, in this order.
@@ -60,16 +64,11 @@ var costedChecks = []func(*Job) []measure.Finding{
 	checkCache,
 }
 
-// Findings applies every check.
-func (j *Job) Findings() []finding.Finding {
-	_, found := j.Judge()
-	return found
-}
-
 func checkGaps(j *Job) []finding.Finding {
 	gaps := j.Gaps
-	if j.State == StateUnknown && len(gaps) == 0 && j.Engine != engineUnknown {
-		gaps = []string{"the job's end is not in what was read, so its outcome is not known"}
+	// A gap in a MapReduce job's sources is where they end.
+	if j.State == StateUnknown && (len(gaps) == 0 || j.Events != nil) && j.Engine != engineUnknown {
+		gaps = append(slices.Clip(gaps), "the job's end is not in what was read, so its outcome is not known")
 	}
 	var found []finding.Finding
 	for _, gap := range gaps {
@@ -78,10 +77,25 @@ func checkGaps(j *Job) []finding.Finding {
 	return found
 }
 
+// inForce reports whether the job is known to have run with a value.
+func (j *Job) inForce() func(key, value string) bool {
+	if j.Events != nil {
+		return sparkconf.Plain(j.Events.Properties).Is
+	}
+	return func(key, value string) bool { return j.Tasks.Conf()[key].Value == value }
+}
+
+// sameRun tells apart the applications that were given one id, as those of a
+// local master or a restarted one can be.
+func (j *Job) sameRun(other *Job) bool {
+	a, b := j.Events, other.Events
+	return a == nil || b == nil || !a.Started || !b.Started || a.Start == b.Start
+}
+
 // merge adds another source of the same job.
 func (j *Job) merge(other *Job) {
-	// Of two copies of an event log, the one that goes further counts.
-	if other.Events != nil && (j.Events == nil || other.End.After(j.End)) {
+	// Of two copies of an event log, the one with more of the run counts.
+	if other.Events != nil && (j.Events == nil || other.Seconds() > j.Seconds()) {
 		*j, *other = *other, *j
 	}
 	if other.Events != nil {

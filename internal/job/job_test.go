@@ -29,7 +29,8 @@ func readOne(t *testing.T, args ...string) *Job {
 
 func rulesOf(j *Job) string {
 	var ids []string
-	for _, f := range j.Findings() {
+	_, found := j.Judge()
+	for _, f := range found {
 		ids = append(ids, f.Rule)
 	}
 	return strings.Join(ids, " ")

@@ -49,7 +49,7 @@ func killsIn(h *jhist.Job) []memkill.Kill {
 	kills := memkill.Parse(h.Diagnostics)
 	for _, task := range h.Tasks {
 		for _, attempt := range task.Attempts {
-			if attempt.State == "FAILED" {
+			if attempt.State == jhist.Failed {
 				kills = memkill.Merge(kills, memkill.Parse(attempt.Error))
 			}
 		}
@@ -60,7 +60,7 @@ func killsIn(h *jhist.Job) []memkill.Kill {
 func checkKills(j *Job) []finding.Finding {
 	found := memkill.Findings(j.Kills, j.Name)
 	for i := range found {
-		if j.State == "SUCCEEDED" {
+		if j.State == succeeded {
 			found[i].Severity = finding.Warning
 		}
 	}

@@ -41,6 +41,9 @@ func readHistory(in *input) ([]*Job, error) {
 	if j.StoryFile = in.file; h.Damage != "" {
 		j.Gaps = append(j.Gaps, fmt.Sprintf("%s was read only in part: %s", in.name, h.Damage))
 	}
+	if h.Submitted.IsZero() {
+		j.Gaps = append(j.Gaps, "the job's start is not in "+in.name+", so the figures may be for part of the run")
+	}
 	return []*Job{j}, nil
 }
 

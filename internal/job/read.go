@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarndoc/yarndoc/internal/job/failure"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/secret"
@@ -81,11 +80,7 @@ func Read(ctx context.Context, args []string, o Options) ([]*Job, error) {
 		}
 		addRecords(ctx, client, jobs, o)
 	}
-	for _, j := range jobs {
-		if j.retriedIn(jobs) && j.State != "FAILED" {
-			j.State, j.Cause, j.retried = "FAILED", failure.Unknown, true
-		}
-	}
+	markRetried(jobs)
 	return jobs, ctx.Err()
 }
 
@@ -97,12 +92,13 @@ func isPart(arg string) bool {
 // Merge makes one Job of the sources of each.
 func Merge(found []*Job) []*Job {
 	var jobs []*Job
-	byID := map[[2]string]*Job{}
+	byID := map[[2]string][]*Job{}
 	for _, j := range found {
-		if id := [2]string{j.ID, j.Attempt}; byID[id] != nil && j.ID != "" {
-			byID[id].merge(j)
+		id := [2]string{j.ID, j.Attempt}
+		if at := slices.IndexFunc(byID[id], j.sameRun); at >= 0 && j.ID != "" {
+			byID[id][at].merge(j)
 		} else {
-			byID[id], jobs = j, append(jobs, j)
+			byID[id], jobs = append(byID[id], j), append(jobs, j)
 		}
 	}
 	return jobs

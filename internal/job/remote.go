@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
-	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -35,44 +33,41 @@ func readID(ctx context.Context, id string, o Options) ([]*Job, error) {
 		return nil, errors.New("no JobHistory server is known, nor a Spark History Server: give --history URL or --spark-history URL, " +
 			"or --conf with a mapred-site.xml that names one")
 	}
-	var failed []error
+	var errs []error
 	if client.HasSparkHistory() {
 		jobs, err := readSparkHistory(ctx, client, id, o)
 		if err == nil {
 			return jobs, nil
 		}
-		failed = append(failed, err)
+		errs = append(errs, err)
 	}
 	if client.HasHistory() && onYARN(id) {
-		jobs, err := readServer(ctx, id, o)
-		for _, j := range jobs {
-			j.Thresholds = o.Thresholds
-		}
+		jobs, err := readServer(ctx, client, id, o)
 		if err == nil {
 			return jobs, nil
 		}
-		failed = append(failed, err)
+		errs = append(errs, err)
 	}
 	if client.HasHistory() && !client.HasSparkHistory() {
 		jobs, err := readSparkHistory(ctx, client, id, o)
 		if err == nil {
 			return jobs, nil
 		} else if !onYARN(id) {
-			failed = append(failed, err)
+			errs = append(errs, err)
 		}
 	}
 	if client.HasResourceManager() && onYARN(id) {
 		app, err := client.App(ctx, id)
 		// Its word alone settles only a failure; all else would be a silent pass.
-		if err == nil && (app.FinalStatus == "FAILED" || app.FinalStatus == "KILLED") {
-			return []*Job{fromResourceManager(app, errors.Join(failed...))}, nil
+		if err == nil && (app.FinalStatus == failed || app.FinalStatus == killed) {
+			return []*Job{fromResourceManager(app, errors.Join(errs...))}, nil
 		} else if err == nil {
 			err = fmt.Errorf("the ResourceManager knows %s as %s %s, but has nothing on its tasks: give --spark-history URL, "+
 				"--history URL, or its log's file", id, app.Type, app.State)
 		}
-		failed = append(failed, err)
+		errs = append(errs, err)
 	}
-	return nil, cmp.Or(ctx.Err(), errors.Join(failed...))
+	return nil, cmp.Or(ctx.Err(), errors.Join(errs...))
 }
 
 func readSparkHistory(ctx context.Context, client *yarnclient.Client, id string, o Options) ([]*Job, error) {
@@ -91,6 +86,7 @@ func readSparkHistory(ctx context.Context, client *yarnclient.Client, id string,
 // addRecords tells Spark applications what only the ResourceManager knows: how
 // long they were queued, and how they ended.
 func addRecords(ctx context.Context, client *yarnclient.Client, jobs []*Job, o Options) {
+	last := lastAttempts(jobs)
 	for _, j := range jobs {
 		if j.Events == nil || !onYARN(j.ID) || !client.HasResourceManager() {
 			continue
@@ -100,7 +96,7 @@ func addRecords(ctx context.Context, client *yarnclient.Client, jobs []*Job, o O
 			j.Gaps = append(j.Gaps, "its time in the queue and its final status are not known: "+err.Error())
 			continue
 		}
-		if j.retriedIn(jobs) {
+		if j.before(last[j.ID]) {
 			app.FinalStatus, app.Diagnostics = "", ""
 		}
 		j.Sources = append(j.Sources, "ResourceManager")
@@ -135,67 +131,9 @@ func checkLastWord(j *Job) []finding.Finding {
 	}
 	class := failure.Classify(j.lastWord)
 	f := rules.JobFailed.New(finding.Origin{}, "the application failed: %s", class.What)
-	if f.Fixes = []finding.Fix{{Summary: class.Advice}}; j.State == "KILLED" {
+	if f.Fixes = []finding.Fix{{Summary: class.Advice}}; j.State == killed {
 		f = rules.JobKilled.New(finding.Origin{}, "the application was killed")
 	}
 	f.Facts = []finding.Fact{{Label: "YARN said", Value: fmt.Sprintf("%.500s", strings.Join(strings.Fields(j.lastWord), " "))}}
 	return []finding.Finding{f}
-}
-
-var hdfsAddress = regexp.MustCompile(`(?i)^((s?web)?hdfs://|https?://.*/webhdfs/v1(/|$))`)
-
-// InHDFS reports whether an argument is the address of something in HDFS.
-func InHDFS(arg string) bool { return hdfsAddress.MatchString(arg) }
-
-// maxRemoteFiles bounds what a server's folders may list.
-const maxRemoteFiles, maxRemoteDepth = 2_000_000, 12
-
-// hdfsFiles lists the files at an address. That of hdfs:// has the RPC port or
-// a nameservice, so its WebHDFS server must be configured.
-func hdfsFiles(ctx context.Context, address string, o Options) ([]file, error) {
-	u, err := url.Parse(address)
-	if err != nil || o.HDFS == nil {
-		return nil, errors.New("an address in HDFS is written as webhdfs://host:9870/path")
-	}
-	server, root := url.URL{Scheme: u.Scheme, User: u.User, Host: u.Host}, u.Path
-	shown := u.Scheme + "://" + u.Host
-	switch u.Scheme {
-	case "webhdfs":
-		server.Scheme = "http"
-	case "swebhdfs":
-		server.Scheme = "https"
-	case "hdfs":
-		server = url.URL{}
-	default:
-		server.Path, root, _ = strings.Cut(u.Path, "/webhdfs/v1")
-		shown += server.Path + "/webhdfs/v1"
-	}
-	client, err := o.HDFS(server.String())
-	if err != nil {
-		return nil, err
-	}
-	root = path.Clean("/" + root)
-	var files []file
-	var failed []error
-	for queue, seen := []string{root}, 0; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		listed, err := client.ListFiles(ctx, queue[0])
-		if seen += len(listed); seen > maxRemoteFiles {
-			return nil, fmt.Errorf("%s%s holds more than the limit of %d files", shown, root, maxRemoteFiles)
-		}
-		failed = append(failed, err)
-		for _, f := range listed {
-			switch {
-			case !f.Folder:
-				files = append(files, file{
-					name: shown + f.Path, size: f.Size, modified: f.Modified, named: f.Path == root,
-					open: func() (io.ReadCloser, error) { return client.OpenFile(ctx, f.Path) },
-				})
-			case strings.Count(f.Path[len(root):], "/") > maxRemoteDepth:
-				return nil, fmt.Errorf("%s%s is more than the limit of %d folders deep", shown, root, maxRemoteDepth)
-			case !hidden(path.Base(f.Path)) && f.Path != queue[0]:
-				queue = append(queue, f.Path)
-			}
-		}
-	}
-	return files, errors.Join(append(failed, ctx.Err())...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -44,14 +45,16 @@ func Report(jobs []*Job) (r report.Report, wrong bool) {
 		if len(jobs) == 1 {
 			fields.Jobs[0].printReplay(p)
 		}
-		if p.Gap(); !wrong {
-			p.Paragraph(allClear)
+		switch p.Gap(); {
+		case wrong:
+		case slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Rule == rules.IncompleteEvidence.ID }):
+			p.Paragraph("No fault shows in what was read, but that is incomplete.")
+		default:
+			p.Paragraph("Nothing wrong was found.")
 		}
 	}
 	return r, wrong
 }
-
-const allClear = "Nothing wrong was found."
 
 // title is its id, with its attempt if that is not the first.
 func (s *Summary) title() string {

@@ -37,14 +37,18 @@ func (s *Summary) sparkRows(r *rows) {
 	if f == nil {
 		return
 	}
-	on := fmt.Sprintf("up to %s with %s", words.Count(f.Executors, "executor"), words.Count(f.Slots, "slot"))
+	slots := words.Count(f.Slots, "slot")
+	if f.SlotsInferred {
+		slots = "at least " + slots
+	}
+	on := fmt.Sprintf("up to %s with %s", words.Count(f.Executors, "executor"), slots)
 	switch {
 	case f.Executors == 0:
 		on = "no executor"
 	case f.Executors == 1 && !f.Local:
-		on = "1 executor with " + words.Count(f.Slots, "slot")
+		on = "1 executor with " + slots
 	case f.Local:
-		on = words.Count(f.Slots, "slot") + " in the driver"
+		on = slots + " in the driver"
 	}
 	r.add("Spark", f.Version, on)
 	r.add("work", words.Count(f.Jobs, "job"), words.Count(f.Stages, "stage"), words.Count(f.SucceededTasks, "task")+" done",
@@ -141,7 +145,9 @@ func (s *Summary) whatIfRows() (header []string, table [][]string) {
 		if w.MBSeconds > 0 {
 			row[4] = measure.Number(w.MBSeconds/1024/per) + " GB-" + unit
 		}
-		if w.Slots == s.Spark.Slots {
+		if held := s.Resources.HeldCoreSeconds; w.Slots == s.Spark.Slots && held != nil && *held < 0.9*w.CoreSeconds {
+			row[5] = "its peak"
+		} else if w.Slots == s.Spark.Slots {
 			row[5] = "as it ran"
 		}
 		table = append(table, row)
@@ -150,7 +156,13 @@ func (s *Summary) whatIfRows() (header []string, table [][]string) {
 	if len(table) > 0 && table[0][4] == "" {
 		header[4] = ""
 	}
+	if s.Spark.Local {
+		for i := range table {
+			table[i] = table[i][1:]
+		}
+		header = header[1:]
+	}
 	return header, table
 }
 
-const whatIfCaveat = "a replay in which each task takes as long as it did"
+const whatIfCaveat = "a replay with a fixed number of slots and each task as long as it was"

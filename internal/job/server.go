@@ -14,14 +14,7 @@ import (
 const maxAsked = 20_000
 
 // readServer reads an application's job from JobHistory.
-func readServer(ctx context.Context, appID string, o Options) ([]*Job, error) {
-	client, err := o.Client()
-	if err != nil {
-		return nil, err
-	}
-	if !client.HasHistory() {
-		return nil, errors.New("no JobHistory server is known: give --history URL, or --conf with a mapred-site.xml that names one")
-	}
+func readServer(ctx context.Context, client *yarnclient.Client, appID string, o Options) ([]*Job, error) {
 	history := client.EndedJob(appID)
 	summary, err := history.Job(ctx)
 	if errors.Is(err, yarnclient.ErrNotFound) {
@@ -35,7 +28,7 @@ func readServer(ctx context.Context, appID string, o Options) ([]*Job, error) {
 		return nil, err
 	}
 	j := fromServer(ctx, history, tasks.History(tasks.Job.Finished))
-	if tasks.Gap != "" {
+	if j.Thresholds = o.Thresholds; tasks.Gap != "" {
 		j.Gaps = append(j.Gaps, tasks.Gap)
 	}
 	return []*Job{j}, nil

@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
-	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/spark/diagnose"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
@@ -88,6 +86,7 @@ func (j *Job) diagnose(o Options, yarn *yarnclient.App) {
 	d := diagnose.Diagnose(j.Events, options)
 	j.State, j.Cause, j.Time, j.Resources = cmp.Or(d.State, StateUnknown), d.Cause, d.Time, d.Resources
 	j.NotMeasured, j.SlowHosts, j.Spark, j.Kills, j.sparkFindings = d.NotMeasured, d.SlowHosts, &d.Figures, d.Kills, d.Findings
+	j.confirmed = options.FinalStatus == succeeded || j.Events.ExitCode != nil
 	if yarn != nil && yarn.Started > 0 && (j.Attempt == "" || j.Attempt == "1") {
 		// In client mode the driver starts first, and then waits for its AM.
 		if ran := max(int64(j.Events.Start), yarn.Launched); ran >= yarn.Started {
@@ -97,19 +96,3 @@ func (j *Job) diagnose(o Options, yarn *yarnclient.App) {
 }
 
 func checkSpark(j *Job) []measure.Finding { return j.sparkFindings }
-
-// retriedIn reports whether a later attempt of the application is among the jobs.
-func (j *Job) retriedIn(jobs []*Job) bool {
-	return j.Attempt != "" && slices.ContainsFunc(jobs, func(other *Job) bool {
-		return other.ID == j.ID && yarnclient.CompareIDs(other.Attempt, j.Attempt) > 0
-	})
-}
-
-func checkRetried(j *Job) []finding.Finding {
-	if !j.retried {
-		return nil
-	}
-	f := rules.JobFailed.New(finding.Origin{}, "attempt %s failed, as YARN started another; its log does not say why", j.Attempt)
-	f.Severity, f.Fixes = finding.Warning, []finding.Fix{{Summary: "Read the driver's log of that attempt, in `yarn logs`"}}
-	return []finding.Finding{f}
-}

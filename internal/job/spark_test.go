@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"net/http"
 	"net/http/httptest"
@@ -59,12 +60,86 @@ func TestEveryEventLogInTheCorpusIsRead(t *testing.T) {
 		if p := j.Time; p.Rest != nil && math.Abs(*p.DriverOnly+*p.CriticalPath+*p.Rest-j.Seconds()) > 0.01 {
 			t.Errorf("%s: the parts do not add up to %v s", s.Name, j.Seconds())
 		}
+		wantOneAdvice(t, s.Name, j)
 		r, _ := Report(jobs)
 		for _, format := range []string{"text", "json", "html"} {
 			if err := report.Write(io.Discard, format, r, report.Options{}); err != nil {
 				t.Errorf("%s as %s: %v", s.Name, format, err)
 			}
 		}
+	}
+}
+
+// wantOneAdvice checks that no fix sets what the log has, and that no two findings disagree.
+func wantOneAdvice(t *testing.T, name string, j *Job) {
+	t.Helper()
+	_, found := j.Judge()
+	advised := map[string]string{}
+	for _, f := range found {
+		own := map[string]string{}
+		for _, fix := range slices.Backward(f.Fixes) {
+			for _, s := range measure.Settings(fix) {
+				if own[s.Key] = s.Value; strings.EqualFold(j.Events.Properties[s.Key], s.Value) || cmp.Or(advised[s.Key], s.Value) != s.Value {
+					t.Errorf("%s: %s sets %s=%s; it is %q, and was advised as %q", name, f.Rule, s.Key, s.Value, j.Events.Properties[s.Key], advised[s.Key])
+				}
+			}
+		}
+		maps.Copy(advised, own)
+	}
+}
+
+func TestTheHigherFindingSetsAKey(t *testing.T) {
+	with := func(rule string, fixes ...string) (f measure.Finding) {
+		for _, text := range fixes {
+			f.Rule, f.Fixes = rule, append(f.Fixes, finding.Fix{Summary: text})
+		}
+		return f
+	}
+	found := []measure.Finding{with("a", "Set spark.x=1", "Set spark.y=2, and wait"), with("b", "Set spark.y=3", "Set spark.x=1 and spark.z=4")}
+	measure.Reconcile(found, func(key, value string) bool { return key == "spark.x" && value == "1" })
+	if a, b := found[0], found[1]; len(a.Fixes) != 1 || len(b.Fixes) != 1 || !strings.Contains(b.Fixes[0].Summary, "spark.z") ||
+		!slices.Equal(b.Notes, []string{"spark.y is left to the a finding, which sets it to 2."}) {
+		t.Errorf("%+v", found)
+	}
+}
+
+func qualification(t *testing.T, names ...string) []*Job {
+	t.Helper()
+	for i, name := range names {
+		names[i] = testenv.Corpus(t, "spark-events", "spark-rapids-tools", "qualification", name)
+	}
+	jobs, err := Read(t.Context(), names, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return jobs
+}
+
+// The four logs end alike, with no failed job, and the application had four attempts.
+func TestAnAttemptThatAnotherFollowedFailed(t *testing.T) {
+	var got []string
+	for _, j := range qualification(t, "multiple_attempts") {
+		s, found := j.Judge()
+		got = append(got, fmt.Sprint(s.State, " ", found[0].Severity, " ", len(j.Gaps)))
+	}
+	if want := []string{"FAILED error 0", "FAILED error 0", "FAILED error 0", "SUCCEEDED warning 1"}; !slices.Equal(got, want) {
+		t.Errorf("%q", got)
+	}
+}
+
+// All three have one id. The first is from another year, and lacks its ExecutorAdded.
+func TestApplicationsWithOneIDAreKeptApart(t *testing.T) {
+	jobs := qualification(t, "cluster_information/eventlog_driver_only", "eventlog_v2_local-1623876083964", "db_sim_eventlog")
+	if len(jobs) != 2 || !jobs[0].Spark.SlotsInferred || jobs[1].Spark.SlotsInferred || jobs[1].Spark.Slots != 12 || len(jobs[1].Sources) != 2 {
+		t.Errorf("%+v", jobs)
+	}
+}
+
+// It is truncated_eventlog, of May 2021, with two executors of December 2023 put in.
+func TestStrayTimesDoNotLengthenARun(t *testing.T) {
+	jobs := qualification(t, "cluster_information/platform/emr", "truncated_eventlog")
+	if j := jobs[0]; j.Seconds() != jobs[1].Seconds() || j.Spark.Slots != 12 || !strings.Contains(j.Gaps[0], "4 timestamps") {
+		t.Errorf("%+v, %q", j.Summary, j.Gaps)
 	}
 }
 

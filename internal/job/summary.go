@@ -54,6 +54,8 @@ type Fault struct {
 // StateUnknown is the state of a job whose end is not in its sources.
 const StateUnknown = "UNKNOWN"
 
+const succeeded, failed, killed = "SUCCEEDED", "FAILED", "KILLED"
+
 // Seconds is how long it ran, or how much of it was read.
 func (s *Summary) Seconds() float64 { return s.End.Sub(s.Start).Seconds() }
 
@@ -68,6 +70,7 @@ func (j *Job) Judge() (Summary, []finding.Finding) {
 		costs = append(costs, check(j)...)
 	}
 	found = append(found, j.Thresholds.Grade(costs, j.Seconds())...)
+	measure.Reconcile(found, j.inForce())
 	found = append(found, measure.Free(checkGaps(j)...)...)
 
 	s := j.Summary

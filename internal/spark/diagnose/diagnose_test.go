@@ -26,6 +26,8 @@ type work struct {
 	mb      int
 	// metrics and reason are JSON.
 	metrics, reason string
+	// lostCopy is how long a speculative copy ran before it was killed.
+	lostCopy float64
 }
 
 func at(seconds float64) int64 { return 1700000000000 + int64(seconds*1000) }
@@ -34,10 +36,16 @@ func (m *madeUp) event(name, format string, args ...any) {
 	fmt.Fprintf(m, `{"Event":"SparkListener`+name+`",`+format+"}\n", args...)
 }
 
-func start(hosts int) *madeUp {
+// start takes settings as key=value, without "spark.".
+func start(hosts int, settings ...string) *madeUp {
+	properties := `"spark.master":"yarn"`
+	for _, s := range settings {
+		key, value, _ := strings.Cut(s, "=")
+		properties += fmt.Sprintf(`,"spark.%s":%q`, key, value)
+	}
 	m := &madeUp{hosts: hosts}
 	m.event("LogStart", `"Spark Version":"3.5.1"`)
-	m.event("EnvironmentUpdate", `"Spark Properties":{"spark.master":"yarn"}`)
+	m.event("EnvironmentUpdate", `"Spark Properties":{%s}`, properties)
 	m.event("ApplicationStart", `"App ID":"a","Timestamp":%d`, at(0))
 	for h := range hosts {
 		m.event("ExecutorAdded", `"Timestamp":%d,"Executor ID":"%d","Executor Info":{"Host":"h%[2]d","Total Cores":1}`, at(0), h)
@@ -56,6 +64,10 @@ func (m *madeUp) job(n int, failure string, task func(index, host int) work) *ma
 		m.event("TaskEnd", `"Stage ID":%d,"Task End Reason":{%s},"Task Info":{"Task ID":%d,"Index":%d,"Executor ID":"%d","Launch Time":%d,"Finish Time":%d},`+
 			`"Task Metrics":{%s"Executor Run Time":%d,"Shuffle Read Metrics":{"Local Bytes Read":%d}}`,
 			id, cmp.Or(w.reason, `"Reason":"Success"`), m.tasks, i, host, at(free[host]), at(free[host]+w.seconds), w.metrics, int(w.seconds*1000), w.mb<<20)
+		if end := free[host] + w.seconds; w.lostCopy > 0 {
+			m.event("TaskEnd", `"Stage ID":%d,"Task End Reason":{"Reason":"TaskKilled"},"Task Info":{"Index":%d,"Speculative":true,"Executor ID":"0","Launch Time":%d,"Finish Time":%d}`,
+				id, i, at(end-w.lostCopy), at(end))
+		}
 		free[host], m.tasks = free[host]+w.seconds, m.tasks+1
 	}
 	m.now, m.stages = slices.Max(free), id+1
@@ -70,6 +82,12 @@ func (m *madeUp) job(n int, failure string, task func(index, host int) work) *ma
 
 func (m *madeUp) pause(seconds float64) *madeUp {
 	m.now += seconds
+	return m
+}
+
+// sampled gives a process's peaks, as JSON.
+func (m *madeUp) sampled(executor, metrics string) *madeUp {
+	m.event("StageExecutorMetrics", `"Executor ID":%q,"Executor Metrics":{%s}`, executor, metrics)
 	return m
 }
 
@@ -91,9 +109,11 @@ func (m *madeUp) diagnose(t *testing.T) (*Diagnosis, []measure.Finding) {
 func each(w work) func(int, int) work { return func(int, int) work { return w } }
 
 // third has one odd task among the usual.
-func third(odd, usual work) func(int, int) work {
+func third(odd, usual work) func(int, int) work { return from(2, 3, odd, usual) }
+
+func from(first, end int, odd, usual work) func(int, int) work {
 	return func(i, _ int) work {
-		if i == 2 {
+		if i >= first && i < end {
 			return odd
 		}
 		return usual
@@ -126,15 +146,22 @@ func TestEachFaultIsTheOnlyWarning(t *testing.T) {
 		seconds    float64
 	}{
 		// 15 × 4 + 60 = 120 s of work would take 30 s, not 60.
-		"skew":      {start(4).job(16, "", third(work{seconds: 60, mb: 150}, usual)), "data-skew", "15 times", 30},
-		"straggler": {start(4).job(16, "", third(work{seconds: 60, mb: 10}, usual)), "straggler", "on as much data", 44},
-		"host":      {start(3).job(12, "", onH1), "straggler", "h1 is to blame", 10},
-		"gc":        {start(4).job(16, "", each(work{seconds: 10, metrics: `"JVM GC Time":5000,`})), "gc-heavy", "50%", 20},
-		"shuffle":   {start(4).job(16, "", each(work{seconds: 10, metrics: `"Shuffle Write Metrics":{"Shuffle Write Time":4000000000},`})), "shuffle-heavy", "40%", 16},
-		"few tasks": {start(2).job(1, "", each(work{seconds: 28})), "few-tasks", "1 task for 2 slots", 14},
-		"idle":      {start(4).job(4, "", each(usual)).pause(60), "idle-executors", "only 6%", 0},
-		"retry":     {start(1).job(5, "", third(work{seconds: 30, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container preempted"`}, usual)), "task-failures", "another queue", 30},
+		"skew":        {start(4).job(16, "", third(work{seconds: 60, mb: 150}, usual)), "data-skew", "15 times", 30},
+		"straggler":   {start(4).job(16, "", third(work{seconds: 60, mb: 10}, usual)), "straggler", "on as much data", 44},
+		"host":        {start(3).job(12, "", onH1), "straggler", "h1 is to blame", 10},
+		"gc":          {start(4).job(16, "", each(work{seconds: 10, metrics: `"JVM GC Time":5000,`})), "gc-heavy", "50%", 20},
+		"shuffle":     {start(4).job(16, "", each(work{seconds: 10, metrics: `"Shuffle Write Metrics":{"Shuffle Write Time":4000000000},`})), "shuffle-heavy", "40%", 16},
+		"few tasks":   {start(2).job(1, "", each(work{seconds: 28})), "few-tasks", "1 task for 2 slots", 14},
+		"idle":        {start(4).job(4, "", each(usual)).pause(60), "idle-executors", "only 6%", 0},
+		"retry":       {start(1).job(5, "", third(work{seconds: 30, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container preempted"`}, usual)), "task-failures", "another queue", 30},
+		"driver GC":   {start(4).job(16, "", each(work{seconds: 10})).sampled("driver", `"JVMHeapMemory":9,"MinorGCTime":2000,"MajorGCTime":10000`), "gc-heavy", "the driver spent 30%", 12},
+		"speculation": {start(4, "speculation=true").job(16, "", each(work{seconds: 10, lostCopy: 4})), "wasted-speculation", "16 of 16 speculative tasks", 0},
+		// The last two take 30 s in place of 4.
+		"two stragglers": {start(4).job(26, "", from(24, 26, work{seconds: 30, mb: 10}, usual)), "straggler", "2 tasks of 26", 26},
 
+		"a stall of every slot":        {m: start(4).job(24, "", from(8, 12, work{seconds: 30, mb: 10}, usual))},
+		"a little driver GC":           {m: start(4).job(16, "", each(work{seconds: 10})).sampled("driver", `"JVMHeapMemory":9,"MinorGCTime":2000`)},
+		"one lost copy":                {m: start(4, "speculation=true").job(32, "", third(work{seconds: 4, mb: 10, lostCopy: 2}, usual))},
 		"skew in a job of seconds":     {m: start(4).job(16, "", third(work{seconds: 12, mb: 150}, work{seconds: 0.5, mb: 10}))},
 		"skew that nothing waited for": {m: start(4).job(160, "", third(work{seconds: 60, mb: 150}, usual))},
 		"a job that Spark cancelled":   {m: start(4).job(4, "Job 0 cancelled part of cancelled job group", each(usual))},
@@ -146,6 +173,42 @@ func TestEachFaultIsTheOnlyWarning(t *testing.T) {
 		if len(found) != 1 || found[0].Rule != c.rule || !strings.Contains(found[0].Message, c.says) || found[0].Cost.Seconds != c.seconds || len(found[0].Fixes) == 0 {
 			t.Errorf("%s: %+v", name, found)
 		}
+	}
+}
+
+func TestAdviceStartsFromWhatIsInForce(t *testing.T) {
+	const dynamic, timeout = "dynamicAllocation.enabled=true", "dynamicAllocation.executorIdleTimeout"
+	idle := func(settings ...string) *madeUp {
+		return start(4, settings...).job(2, "", each(work{seconds: 4})).pause(160)
+	}
+	large := func(peaks string) *madeUp {
+		return start(1, "executor.memory=16g").job(4, "", each(work{seconds: 10})).sampled("0", peaks)
+	}
+	for _, c := range []struct {
+		m         *madeUp
+		says, not string
+	}{
+		{idle(dynamic), timeout + "=20s (it is 60s)", "executor.instances"},
+		{idle(dynamic, timeout+"=15"), "executorAllocationRatio=0.5", timeout},
+		// Spark refuses a maximum below the number that it starts with.
+		{idle(dynamic, "executor.instances=4"), "maxExecutors=1 and spark.executor.instances=1", "minExecutors"},
+		{idle("shuffle.service.enabled=true"), dynamic, "shuffle."},
+		{start(2, "default.parallelism=4").job(1, "", each(work{seconds: 28})), "Make this data in 4 partitions", "default.parallelism"},
+		// 4096 × 1.3 + 300 and 4096 / 0.6 + 300, rounded up to 512.
+		{large(`"JVMHeapMemory":4294967296`), "executor.memory=5632m", "for execution"},
+		{large(`"JVMHeapMemory":4294967296,"OnHeapStorageMemory":4294967296`), "executor.memory=7g", "1.3"},
+	} {
+		if _, found := c.m.diagnose(t); !strings.Contains(fmt.Sprint(found), c.says) || strings.Contains(fmt.Sprint(found), c.not) {
+			t.Errorf("want %q and no %q: %v", c.says, c.not, found)
+		}
+	}
+}
+
+func TestAFailedApplicationIsAnError(t *testing.T) {
+	m := start(1).job(1, "Job 0 cancelled because SparkContext was shut down", each(work{seconds: 1}))
+	m.event("ApplicationEnd", `"Timestamp":%d,"ExitCode":1`, at(m.now))
+	if d, found := m.diagnose(t); d.State != failed || found[0].Severity != finding.Error {
+		t.Errorf("%s: %v", d.State, found)
 	}
 }
 

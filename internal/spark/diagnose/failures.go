@@ -6,7 +6,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -15,7 +14,6 @@ import (
 	"github.com/yarndoc/yarndoc/internal/memkill"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
-	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -98,41 +96,60 @@ func firstCause(all []mishap, last mishap, from eventlog.Millis) mishap {
 
 var cancelled = regexp.MustCompile(`(?i)^(\[\w+\] )?Job \d+ cancelled`)
 
-// checkFailures settles the application's state. Spark cancels jobs of its own
-// accord, so only a cancellation by the end of the application counts.
-func (r *run) checkFailures() {
-	all := r.mishaps()
-	var first, last *eventlog.Job
-	count := 0
+// ending is how the log shows an application to have gone wrong.
+type ending struct {
+	// first is the first job to fail, of count. Last is the last to end.
+	first, last *eventlog.Job
+	count       int
+	// query is the last one, if it failed.
+	query  *eventlog.Query
+	exited bool
+}
+
+// ending passes over the jobs that Spark cancels of its own accord: only a
+// cancellation by the end of the application counts.
+func (r *run) ending() (e ending) {
 	for _, j := range r.app.Jobs {
 		if j.Failed && cancelled.MatchString(j.Error) && !strings.Contains(j.Error, "shut down") {
 			continue
 		}
 		if j.Failed {
-			if count++; first == nil || j.EndLine < first.EndLine {
-				first = j
+			if e.count++; e.first == nil || j.EndLine < e.first.EndLine {
+				e.first = j
 			}
 		}
-		if j.EndLine > 0 && (last == nil || j.EndLine > last.EndLine) {
-			last = j
+		if j.EndLine > 0 && (e.last == nil || j.EndLine > e.last.EndLine) {
+			e.last = j
 		}
 	}
-	var query *eventlog.Query
 	if n := len(r.app.Queries); n > 0 && r.app.Queries[n-1].Error != "" {
-		query = r.app.Queries[n-1]
+		e.query = r.app.Queries[n-1]
 	}
-	exited := r.app.ExitCode != nil && *r.app.ExitCode != 0
+	e.exited = r.app.ExitCode != nil && *r.app.ExitCode != 0
+	return e
+}
+
+// state is empty if the log does not say.
+func (r *run) state(e ending) string {
+	lastFailed := e.last != nil && e.last.Failed
 	switch {
 	case r.FinalStatus == failed || r.FinalStatus == killed:
-		r.State = r.FinalStatus
-	case last != nil && last.Failed && cancelled.MatchString(first.Error) && !exited:
-		r.State = killed
-	case exited, last != nil && last.Failed && (r.app.Ended || last == r.app.Jobs[len(r.app.Jobs)-1]), query != nil && r.app.Ended:
-		r.State = failed
+		return r.FinalStatus
+	case lastFailed && cancelled.MatchString(e.first.Error) && !e.exited:
+		return killed
+	case e.exited, lastFailed && (r.app.Ended || e.last == r.app.Jobs[len(r.app.Jobs)-1]), e.query != nil && r.app.Ended:
+		return failed
 	case r.app.Ended || r.FinalStatus == succeeded:
-		r.State = succeeded
+		return succeeded
 	}
+	return ""
+}
 
+// checkFailures settles the application's state, and explains its first failure.
+func (r *run) checkFailures() {
+	all, end := r.mishaps(), r.ending()
+	first, query := end.first, end.query
+	r.State = r.state(end)
 	word := mishap{at: r.app.End, line: math.MaxInt}
 	what, from := "the application", r.app.Start
 	switch {
@@ -149,13 +166,13 @@ func (r *run) checkFailures() {
 		word.message, what = query.Error, fmt.Sprintf("query %d", query.ID)
 	case r.Diagnostics != "":
 		word.message = r.Diagnostics
-	case exited:
+	case end.exited:
 		word.message = fmt.Sprintf("the driver ended with exit code %d", *r.app.ExitCode)
 	}
 	word.Class = failure.Classify(word.message)
 	cause := firstCause(all, word, from)
 	f := rules.JobFailed.New(nowhere, "%s failed: %s", what, cause.What)
-	if cause.Name == failure.Killed || r.State == killed && first == nil {
+	if r.State != failed && cause.Name == failure.Killed || r.State == killed && first == nil {
 		f = rules.JobKilled.New(nowhere, "%s was stopped before it was done", what)
 	}
 	if r.State == failed || r.State == killed {
@@ -170,8 +187,8 @@ func (r *run) checkFailures() {
 	if query != nil && first == nil {
 		f.Facts = append(f.Facts, fact("query", "%s", words.OneLine(query.Text, 400)))
 	}
-	if count > 1 {
-		f.Facts = append(f.Facts, fact("failed jobs", "%d of %d", count, len(r.app.Jobs)))
+	if end.count > 1 {
+		f.Facts = append(f.Facts, fact("failed jobs", "%d of %d", end.count, len(r.app.Jobs)))
 	}
 	r.report(f, measure.Cost{})
 }
@@ -182,9 +199,15 @@ func (r *run) checkRecovered(all []mishap) {
 		return
 	}
 	cause := firstCause(all, mishap{Class: failure.Classify(""), line: math.MaxInt}, 1)
-	changed := map[int][]int32{}
+	if cause.Name == failure.ApplicationCode && r.State == succeeded {
+		cause.Advice = "The retries passed, so look at what the tasks call, or at the host, before the data"
+	}
+	changed, broke := map[int][]int32{}, map[int]bool{}
+	for _, s := range r.app.Stages {
+		broke[s.ID] = broke[s.ID] || s.Failure != ""
+	}
 	for i, step := range r.plan.steps {
-		if step.stage.Attempt > 0 && !slices.ContainsFunc(r.app.Stages, func(s *eventlog.Stage) bool { return s.ID == step.stage.ID && s.Failure != "" }) {
+		if step.stage.Attempt > 0 && !broke[step.stage.ID] {
 			changed[i] = []int32{} // it only made lost output again
 		} else if step.stage.Failed > 0 {
 			changed[i] = r.load(i).times(func(t *task) int32 {
@@ -288,75 +311,4 @@ func gist(message string) string {
 		return words.OneLine(message, 400)
 	}
 	return words.OneLine(strings.TrimSuffix(lines[0], "Traceback (most recent call last):"), 240) + " ... " + words.OneLine(lines[len(lines)-1], 240)
-}
-
-var (
-	kryoNeed = regexp.MustCompile(`required: (\d+)`)
-	rpcNeed  = regexp.MustCompile(`was (\d+) bytes`)
-)
-
-// above is a limit in MB that is at least twice the one in force, and above the bytes that a message names.
-func above(now int64, need *regexp.Regexp, message string) int64 {
-	if m := need.FindStringSubmatch(message); m != nil {
-		bytes, _ := strconv.ParseInt(m[1], 10, 64)
-		now = max(now, bytes>>20+1)
-	}
-	return min(2*max(now, 1), 2047)
-}
-
-// remedies are the limits in force that bear on a cause, and the values to set.
-func (r *run) remedies(cause mishap) (keys []string, fixes []finding.Fix) {
-	const noBroadcast, broadcastWait = "spark.sql.autoBroadcastJoinThreshold", "spark.sql.broadcastTimeout"
-	const timeout, retries, retryWait = "spark.network.timeout", "spark.shuffle.io.maxRetries", "spark.shuffle.io.retryWait"
-	heapKey, heap := r.heap()
-	switch cause.Name {
-	case failure.OutOfMemory:
-		if cause.executor == nil && !strings.Contains(cause.message, "Lost task") {
-			heapKey = sparkconf.DriverMemory
-			heap, _ = r.conf.MB(heapKey)
-		}
-		if strings.Contains(cause.message, "MemoryError") && !strings.Contains(cause.message, "OutOfMemoryError") {
-			return []string{"spark.executor.pyspark.memory"}, nil
-		}
-		return []string{heapKey}, []finding.Fix{doubled(heapKey, heap)}
-	case failure.MemoryKill, failure.DirectMemory, failure.Exit137, failure.PythonWorker:
-		c, ok := r.container(sparkconf.Executor)
-		if !ok || c.OverheadMB == 0 || cause.executor == nil {
-			return nil, nil
-		}
-		more := fix("Set %s=%s (it is %d MB)", sparkconf.ExecutorOverhead, sparkconf.Size(roundUp(2*c.OverheadMB, 512)), c.OverheadMB)
-		if cause.Name == failure.Exit137 || cause.Name == failure.PythonWorker {
-			more.Summary += ", if memory was the cause"
-		}
-		return []string{heapKey}, []finding.Fix{more}
-	case failure.KryoBuffer:
-		now, _ := r.conf.MB(sparkconf.KryoMax)
-		return []string{sparkconf.KryoMax}, []finding.Fix{fix("Set %s=%dm", sparkconf.KryoMax, max(above(now, kryoNeed, cause.message), 64))}
-	case failure.RPCSize:
-		key := sparkconf.RPCMax
-		if strings.Contains(cause.message, "spark.akka.frameSize") {
-			key = "spark.akka.frameSize"
-		}
-		now, _ := r.conf.Int(key)
-		return []string{key}, []finding.Fix{fix("Set %s=%d", key, max(above(now, rpcNeed, cause.message), 128))}
-	case failure.ResultSize:
-		now, _ := r.conf.Bytes(sparkconf.MaxResult, 1)
-		// The job stopped at the limit, so the whole result is scaled from the tasks that had ended.
-		if s := cause.stage; s != nil && s.Succeeded > 0 {
-			now = max(now, int64(float64(s.Total.ResultBytes)*ratio(s.NumTasks, s.Succeeded)*0.6))
-		}
-		return []string{sparkconf.MaxResult, sparkconf.DriverMemory},
-			[]finding.Fix{fix("Set %s=%s, with a heap in the driver that holds it", sparkconf.MaxResult, sparkconf.Size(max(roundUp(now>>19, 512), 1024)))}
-	case failure.BroadcastSize:
-		return []string{noBroadcast, sparkconf.DriverMemory}, []finding.Fix{fix("Set %s=-1, and remove any broadcast hint", noBroadcast)}
-	case failure.BroadcastWait:
-		now, _ := r.conf.Int(broadcastWait)
-		return []string{broadcastWait}, []finding.Fix{fix("Set %s=%d", broadcastWait, max(3*now, 300))}
-	case failure.Heartbeat:
-		return []string{timeout, heapKey}, nil
-	case failure.FetchFailed:
-		now, _ := r.conf.Int(retries)
-		return []string{retries, retryWait}, []finding.Fix{fix("Set %s=%d, to outlast a pause on the other side", retries, max(2*now, 10))}
-	}
-	return nil, nil
 }

@@ -22,6 +22,9 @@ type Figures struct {
 	// Executors and Slots are the most that there were at once.
 	Executors int `json:"executors"`
 	Slots     int `json:"slots"`
+	// SlotsInferred is true if an executor's start is not in the log. It then
+	// counts as many slots as it was seen to use.
+	SlotsInferred bool `json:"slotsInferred,omitempty"`
 	// Local is true if the tasks ran in the driver.
 	Local bool `json:"local,omitempty"`
 	// FirstExecutorSeconds is how long tasks waited for any executor at all.
@@ -49,7 +52,7 @@ type WhatIf struct {
 	Executors int     `json:"executors"`
 	Slots     int     `json:"slots"`
 	Seconds   float64 `json:"seconds"`
-	// CoreSeconds and MBSeconds are what the executors would hold.
+	// CoreSeconds and MBSeconds are what would be held, the AM's memory included.
 	CoreSeconds float64 `json:"coreSeconds"`
 	MBSeconds   float64 `json:"mbSeconds,omitempty"`
 }
@@ -61,7 +64,6 @@ func (r *run) count() {
 		f.SucceededTasks, f.FailedTasks, f.KilledTasks = f.SucceededTasks+s.Succeeded, f.FailedTasks+s.Failed, f.KilledTasks+s.Killed
 	}
 	f.RunningTasks = len(r.app.Running)
-
 }
 
 // describe adds the queries and the replays.
@@ -83,7 +85,7 @@ func (r *run) describe() {
 		f.Queries[i].Text = words.OneLine(f.Queries[i].Text, 1000)
 	}
 
-	if f.SucceededTasks == 0 || !r.app.Ended || r.State != succeeded || r.duration() == 0 {
+	if f.SucceededTasks == 0 || f.SlotsInferred || !r.app.Ended || r.State != succeeded || r.duration() == 0 {
 		return
 	}
 	now := r.units()
@@ -111,7 +113,8 @@ func (r *run) whatIf(units int) WhatIf {
 	life := max(took-(r.first-r.app.Start), 0).Seconds()
 	w.Seconds, w.CoreSeconds = took.Seconds(), float64(w.Slots*r.cpus)*life
 	if c, ok := r.container(sparkconf.Executor); ok && !r.conf.Local() {
-		w.MBSeconds = float64(units) * r.granted(c) * life
+		master, _ := r.master()
+		w.MBSeconds = float64(units)*r.granted(c)*life + master*w.Seconds
 	}
 	return w
 }

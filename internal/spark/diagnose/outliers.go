@@ -11,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
@@ -60,7 +61,8 @@ func (r *run) markSlow(s *stage) {
 	}
 	skewed, slow := r.Thresholds.Of(skewRatio), r.Thresholds.Of(stragglerRatio)
 	least, leastRead := min(r.Thresholds.Of(hostRatio), slow), float32(r.Thresholds.Of(readSize)*(1<<20))
-	storage := s.Total.ShuffleReadBytes == 0 && !cached(s.Stage)
+	fromCache := cached(s.Stage)
+	storage := s.Total.ShuffleReadBytes == 0 && !fromCache
 	from := r.plan.steps[s.step].from
 	for i := range s.tasks {
 		t := &s.tasks[i]
@@ -81,6 +83,8 @@ func (r *run) markSlow(s *stage) {
 		case load >= skewed && times >= skewed && load*load*load >= min(times, 100):
 			t.slow = moreData
 		case s.good < 3 || t.gc > excess/2 || t.shuffle > excess/2:
+		// It computed its partition, where most tasks found theirs in the cache.
+		case fromCache && t.ok && t.read < s.median.read/2:
 		case pace >= slow && storage && t.read >= leastRead && t.cpu < run/3 && r.app.HasCPUTime:
 			t.slow = waitingForInput
 		case pace >= slow:
@@ -89,20 +93,50 @@ func (r *run) markSlow(s *stage) {
 			t.slow = slowish
 		}
 	}
+	r.unmarkStalls(s)
 	r.markHosts(s)
+}
+
+func (t *task) end() int32 { return int32(min(int64(t.launch)+int64(t.time), math.MaxInt32)) }
+
+// suspect is true of a task that was slow, and not for its data.
+func (t *task) suspect() bool { return t.slow != usual && t.slow != moreData }
+
+// unmarkStalls clears the slow tasks that filled every slot at once and ended
+// together, with the stage going on after them. The whole application stood
+// still, as on a busy machine, and no slot waited for them.
+func (r *run) unmarkStalls(s *stage) {
+	var slow []*task
+	for i := range s.tasks {
+		if s.tasks[i].suspect() {
+			slow = append(slow, &s.tasks[i])
+		}
+	}
+	for i := 0; r.slots > 1 && i+r.slots <= len(slow); i++ {
+		wave := slow[i : i+r.slots]
+		first, last := wave[0].end(), wave[0].end()
+		for _, t := range wave {
+			first, last = min(first, t.end()), max(last, t.end())
+		}
+		if began := wave[len(wave)-1].launch; last-first < (first-began)/2 && s.tasks[len(s.tasks)-1].launch >= first {
+			for _, t := range wave {
+				t.slow = usual
+			}
+			i += r.slots - 1
+		}
+	}
 }
 
 // markHosts blames a host on which most tasks were slow while few were elsewhere.
 func (r *run) markHosts(s *stage) {
-	suspect := func(t task) bool { return t.slow != usual && t.slow != moreData }
-	if !slices.ContainsFunc(s.tasks, suspect) {
+	if !slices.ContainsFunc(s.tasks, func(t task) bool { return t.suspect() }) {
 		return
 	}
 	type tally struct{ all, slow int }
 	hosts, total := map[string]tally{}, tally{}
 	for _, t := range s.tasks {
 		h := hosts[r.place(&t)]
-		if h.all, total.all = h.all+1, total.all+1; suspect(t) {
+		if h.all, total.all = h.all+1, total.all+1; t.suspect() {
 			h.slow, total.slow = h.slow+1, total.slow+1
 		}
 		hosts[r.place(&t)] = h
@@ -115,7 +149,7 @@ func (r *run) markHosts(s *stage) {
 		return
 	}
 	for i := range s.tasks {
-		if _, blamed := hosts[r.place(&s.tasks[i])]; blamed && suspect(s.tasks[i]) {
+		if _, blamed := hosts[r.place(&s.tasks[i])]; blamed && s.tasks[i].suspect() {
 			s.tasks[i].slow = onSlowHost
 		}
 	}
@@ -129,16 +163,18 @@ func (r *run) place(t *task) string {
 	return r.workers[t.worker].Host
 }
 
-// marked counts the tasks that are slow in one of these ways, and finds the slowest.
+// marked counts the tasks that are slow in one of these ways, each with its
+// copies as one, and finds the slowest.
 func (s *stage) marked(kinds ...slowness) (n int, worst *task) {
+	indexes := map[int32]bool{}
 	for i := range s.tasks {
 		if t := &s.tasks[i]; slices.Contains(kinds, t.slow) {
-			if n++; worst == nil || t.time > worst.time {
+			if indexes[t.index] = true; worst == nil || t.time > worst.time {
 				worst = t
 			}
 		}
 	}
-	return n, worst
+	return len(indexes), worst
 }
 
 func (r *run) taskFact(t *task) finding.Fact {
@@ -200,25 +236,39 @@ func (r *run) explainSkew(s *stage) finding.Finding {
 		f.Fixes = []finding.Fix{fix("Spread the records that produce the most, with repartition(%d) before this step", max(s.NumTasks, 2*r.slots))}
 	case s.Total.ShuffleReadBytes > 0:
 		if s.sql() && s.has("Join") && r.version.AtLeast(3, 0) {
-			f.Fixes = append(f.Fixes, r.skewJoinFix(s))
+			f.Fixes = r.skewJoinFixes(s)
 		}
 		f.Fixes = append(f.Fixes, fix("Split the hot key %d ways: add a random salt to it, aggregate or join, then combine the parts", ways),
 			fix("If the hot key is null or a placeholder, filter it out before the shuffle"))
 	default:
-		f.Fixes = []finding.Fix{fix("Split the largest input into %d or more parts (a gzip file is never split), or repartition right after reading it", ways)}
+		f.Fixes = []finding.Fix{fix("Split the largest input into %d or more parts (a gzip file or a Parquet row group is never split), or repartition right after reading it", ways)}
 	}
 	return f
 }
 
-func (r *run) skewJoinFix(s *stage) finding.Fix {
-	const adaptive = "spark.sql.adaptive.enabled"
-	mb := max(int64(s.median.read)>>20, 1)
-	set := fmt.Sprintf("spark.sql.adaptive.skewJoin.enabled=true, spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes=%dm "+
-		"and spark.sql.adaptive.advisoryPartitionSizeInBytes=%dm", min(2*mb, 256), min(mb, 64))
-	if _, given := r.conf.Given(adaptive); !r.conf.True(adaptive) && (given || !r.version.AtLeast(3, 2)) {
-		set = adaptive + "=true, " + set
+func (r *run) skewJoinFixes(s *stage) []finding.Fix {
+	const adaptive = "spark.sql.adaptive."
+	var pairs []string
+	// Adaptive execution is on by default from 3.2, and its handling of skew with it.
+	if _, given := r.conf.Given(adaptive + "enabled"); given || !r.version.AtLeast(3, 2) {
+		pairs = []string{adaptive + "enabled=true"}
 	}
-	return fix("Set %s, so that Spark splits the large partitions of a join", set)
+	if _, given := r.conf.Given(adaptive + "skewJoin.enabled"); given {
+		pairs = append(pairs, adaptive+"skewJoin.enabled=true")
+	}
+	mb := max(int64(s.median.read)>>20, 1)
+	for _, size := range []struct {
+		key       string
+		mb, usual int64
+	}{{adaptive + "skewJoin.skewedPartitionThresholdInBytes", 2 * mb, 256}, {adaptive + "advisoryPartitionSizeInBytes", mb, 64}} {
+		if now, ok := r.conf.Bytes(size.key, 1); ok && size.mb < now>>20 || !ok && size.mb < size.usual {
+			pairs = append(pairs, pair(size.key, sparkconf.Size(size.mb)))
+		}
+	}
+	if set := r.set(pairs...); set != "" {
+		return []finding.Fix{fix("%s, so that Spark splits the large partitions of a join", set)}
+	}
+	return nil
 }
 
 // atUsualPace is the fault of the tasks that are slow in one of these ways.
@@ -257,7 +307,7 @@ func (r *run) explainStragglers(s *stage) finding.Finding {
 		same = ""
 	}
 	f := rules.Straggler.New(nowhere, "%s waited for %s of %d that took up to %s times the median's time%s",
-		StageName(s.Stage), words.Count(n, "task"), len(s.tasks), measure.Number(ratio(worst.time, max(s.median.time, 1))), same)
+		StageName(s.Stage), words.Count(n, "task"), min(cmp.Or(s.NumTasks, len(s.tasks)), len(s.tasks)), measure.Number(ratio(worst.time, max(s.median.time, 1))), same)
 	f.Facts = []finding.Fact{s.timeFact(), s.readFact(), r.taskFact(worst), s.localityFact()}
 	if there, slowest := s.marked(onSlowHost); there > 0 {
 		host, all, slow := r.place(slowest), 0, 0
@@ -269,12 +319,12 @@ func (r *run) explainStragglers(s *stage) finding.Finding {
 			}
 		}
 		f.Message += "; " + host + " is to blame"
-		f.Facts = append(f.Facts, fact("slow there", "%d of the %d tasks on %s, against %d of the %d elsewhere", slow, all, host, n-slow, len(s.tasks)-all))
+		f.Facts = append(f.Facts, fact("slow there", "%d of the %d tasks on %s, against %d of the %d elsewhere", slow, all, host, max(n-slow, 0), len(s.tasks)-all))
 		if !r.oneHost {
 			key := "spark.yarn.exclude.nodes"
 			f.Fixes = append(f.Fixes, fix("Have the disks, network and load of %s checked", host))
 			if r.version.AtLeast(3, 0) && r.conf.OnYARN() {
-				f.Fixes[0].Summary += fmt.Sprintf("; until then, set %s=%s", key, host)
+				f.Fixes[0].Summary += fmt.Sprintf("; until then, add it to %s", key)
 			}
 		}
 	}

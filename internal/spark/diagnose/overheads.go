@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
@@ -49,24 +50,33 @@ func doubled(key string, mb int64) finding.Fix {
 
 // partitions says how to give a stage so many tasks.
 func (r *run) partitions(s *stage, n int64) finding.Fix {
-	switch more := n > int64(s.NumTasks); {
-	case s.Total.ShuffleReadBytes > 0 && s.sql() && more && s.NumTasks == 1:
-		return fix("Avoid the single partition (coalesce(1), a window with no PARTITION BY, a global limit), or call repartition(%d) before the costly step", n)
-	case s.Total.ShuffleReadBytes > 0 && s.sql():
-		key := "spark.sql.shuffle.partitions"
-		if set, _ := r.conf.Int(key); more && set >= n {
-			size := max((s.Total.ShuffleReadBytes/n)>>10, 1)
-			return fix("Set spark.sql.adaptive.advisoryPartitionSizeInBytes=%dk, or call repartition(%d): this stage has fewer tasks than %s gives", size, n, key)
+	// Where the setting is already in force, the stage's size comes from the code.
+	either := func(setting, inCode string) finding.Fix {
+		if set := r.set(setting); set != "" {
+			return fix("%s, or %s", set, inCode)
 		}
-		return fix("Set %s=%d, or give that number to repartition", key, n)
-	case s.Total.ShuffleReadBytes > 0:
-		return fix("Set spark.default.parallelism=%d, or give that number of partitions to the shuffle before this stage", n)
+		return fix("%s%s", strings.ToUpper(inCode[:1]), inCode[1:])
+	}
+	shuffled, more := s.Total.ShuffleReadBytes > 0, n > int64(s.NumTasks)
+	repartition, parallelism := fmt.Sprintf("call repartition(%d)", n), pair("spark.default.parallelism", n)
+	switch {
+	case shuffled && s.sql() && more && s.NumTasks == 1:
+		return fix("Avoid the single partition (coalesce(1), a window with no PARTITION BY, a global limit), or %s before the costly step", repartition)
+	case shuffled && s.sql():
+		const key = "spark.sql.shuffle.partitions"
+		if set, _ := r.conf.Int(key); more && set >= n {
+			return either(fmt.Sprintf("spark.sql.adaptive.advisoryPartitionSizeInBytes=%dk", max((s.Total.ShuffleReadBytes/n)>>10, 1)),
+				repartition+": this stage has fewer tasks than "+key+" gives")
+		}
+		return either(pair(key, n), repartition+" before this stage")
+	case shuffled:
+		return either(parallelism, fmt.Sprintf("give %d partitions to the shuffle before this stage", n))
 	case s.Total.InputBytes == 0 || cached(s.Stage):
-		return fix("Make this data in %d partitions, or set spark.default.parallelism=%[1]d if the code gives no number", n)
+		return either(parallelism, fmt.Sprintf("make this data in %d partitions if the code gives a number", n))
 	case more && s.sql():
-		return fix("Set spark.sql.files.maxPartitionBytes=%dm, or call repartition(%d) after reading if the files cannot be split", max((s.Total.InputBytes/n)>>20, 1), n)
+		return either(fmt.Sprintf("spark.sql.files.maxPartitionBytes=%dm", max((s.Total.InputBytes/n)>>20, 1)), repartition+" after reading if the files cannot be split")
 	case more:
-		return fix("Read the input with minPartitions=%d, or call repartition(%[1]d) after reading if the files cannot be split", n)
+		return fix("Read the input with minPartitions=%d, or %s after reading if the files cannot be split", n, repartition)
 	}
 	return fix("Merge the input's small files, or call coalesce(%d) after reading them", n)
 }

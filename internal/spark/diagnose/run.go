@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
@@ -16,6 +17,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
 	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
+	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -57,11 +59,10 @@ type run struct {
 	workers  []worker
 	workerOf map[*eventlog.Executor]int32
 	// first is when the first of them came.
-	first eventlog.Millis
-	// coresGuessed is true if the start of any is not in the log.
-	oneHost, coresGuessed bool
-	grants                map[sparkconf.Container]int64
-	running               map[*eventlog.Stage][]eventlog.Task
+	first   eventlog.Millis
+	oneHost bool
+	grants  map[sparkconf.Container]int64
+	running map[*eventlog.Stage][]eventlog.Task
 	// slots is the most tasks that could run at once, and cpus the cores that each takes.
 	slots, cpus int
 	plan        plan
@@ -81,6 +82,9 @@ func Diagnose(app *eventlog.App, o Options) *Diagnosis {
 	r := &run{
 		Options: o, app: app, conf: sparkconf.Plain(app.Properties), version: sparkconf.ParseVersion(app.Version),
 		faults: map[*stageCheck][]fault{}, hosts: map[string]*measure.SlowHost{}, grants: map[sparkconf.Container]int64{},
+	}
+	if app.Started && app.Version == "" {
+		r.version = sparkconf.Version{Major: 1, Minor: 2} // later releases log their version
 	}
 	if r.YARN == nil {
 		r.YARN = r.driversCluster()
@@ -132,9 +136,39 @@ func (r *run) checkSettings() {
 		case f.Rule == rules.DeadSparkSetting.ID, f.Severity == finding.Error && (len(r.workers) > 0 || r.State == succeeded):
 			f.Severity = finding.Info
 		}
+		r.weighSmallerHeap(&f)
 		r.report(f, measure.Cost{})
 	}
 }
+
+// weighSmallerHeap warns where a fix gives executors less heap than they used.
+func (r *run) weighSmallerHeap(f *finding.Finding) {
+	var peak int64
+	for _, w := range r.workers {
+		peak = max(peak, w.Peak.Heap)
+	}
+	for i, fix := range f.Fixes {
+		for _, s := range measure.Settings(fix) {
+			if mb, ok := (sparkconf.Settings{s.Key: {Text: s.Value}}).MB(sparkconf.ExecutorMemory); s.Key == sparkconf.ExecutorMemory && ok && mb<<20 < peak {
+				f.Fixes[i].Cost = fmt.Sprintf("executors used up to %s, so each may need fewer cores too", measure.Bytes(peak))
+			}
+		}
+	}
+}
+
+// set words the keys and values that are not yet in force, and is empty if all are.
+func (r *run) set(pairs ...string) string {
+	pairs = slices.DeleteFunc(pairs, func(pair string) bool {
+		key, value, _ := strings.Cut(pair, "=")
+		return r.conf.Is(key, value)
+	})
+	if len(pairs) == 0 {
+		return ""
+	}
+	return "Set " + words.List(pairs)
+}
+
+func pair(key string, value any) string { return fmt.Sprintf("%s=%v", key, value) }
 
 var nowhere finding.Origin
 

@@ -21,14 +21,14 @@ func (c counted) ratio() float64 { return 100 * float64(c.Reads-c.Computed-c.Fro
 func analyse(t *testing.T, name string, pools ...int64) (*cache.Analysis, counted) {
 	t.Helper()
 	var c counted
-	data, err := os.ReadFile(Path(t, name+".json"))
+	data, err := os.ReadFile(recording(t, name+".json"))
 	if err == nil {
 		err = json.Unmarshal(data, &c)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return cache.Analyse(Read(t, Path(t, name+".zstd")).Events, measure.Thresholds{}, pools...), c
+	return cache.Analyse(read(t, recording(t, name+".zstd")).Events, measure.Thresholds{}, pools...), c
 }
 
 var (

@@ -12,7 +12,7 @@ import (
 
 func judge(t *testing.T, name string) (job.Summary, []finding.Finding) {
 	t.Helper()
-	return Read(t, Path(t, name+".zstd")).Judge()
+	return read(t, recording(t, name+".zstd")).Judge()
 }
 
 func warnings(found []finding.Finding) (out []string) {
@@ -58,6 +58,15 @@ func TestPlantedFaultIsOnTopAndItsTwinClean(t *testing.T) {
 				t.Errorf("the twin %s, with %q", s.State, warnings(found))
 			}
 		})
+	}
+}
+
+// No task of these jobs is slower than another by design, but the machine stalled under some.
+func TestAStallIsNoStraggler(t *testing.T) {
+	for _, run := range []string{"cache-disk", "cache-mixed-small", "cache-chain-small", "cache-executors-small", "cache-executors-medium"} {
+		if _, found := judge(t, run); slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == "straggler" }) {
+			t.Errorf("%s: %q", run, warnings(found))
+		}
 	}
 }
 

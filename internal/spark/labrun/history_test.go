@@ -33,7 +33,7 @@ func figures(a *eventlog.App) []string {
 
 func TestFiguresAreTheHistoryServers(t *testing.T) {
 	corpus := testenv.Corpus(t, "spark-events")
-	data, err := os.ReadFile(Path(t, "history.tsv"))
+	data, err := os.ReadFile(recording(t, "history.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestFiguresAreTheHistoryServers(t *testing.T) {
 	for _, part := range strings.Split(string(data), "\nlog\t")[1:] {
 		lines := strings.Split(strings.TrimSpace(part), "\n")
 		name, want := lines[0], lines[1:]
-		got := figures(Read(t, corpus+"/"+name).Events)
+		got := figures(read(t, corpus+"/"+name).Events)
 		if strings.HasPrefix(want[0], "unread") {
 			t.Logf("only yarndoc reads %s", name)
 			continue

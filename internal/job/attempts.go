@@ -1,0 +1,50 @@
+package job
+
+import (
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/failure"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/yarnclient"
+)
+
+// lastAttempts gives the last one of each application on YARN, by its id.
+func lastAttempts(jobs []*Job) map[string]*Job {
+	last := map[string]*Job{}
+	for _, j := range jobs {
+		if known := last[j.ID]; j.Attempt != "" && onYARN(j.ID) && (known == nil || yarnclient.CompareIDs(j.Attempt, known.Attempt) > 0) {
+			last[j.ID] = j
+		}
+	}
+	return last
+}
+
+func (j *Job) before(last *Job) bool {
+	return last != nil && j.Attempt != "" && j.Attempt != last.Attempt
+}
+
+// markRetried fails the attempts that another followed, since YARN retries only
+// an AM that did not end well. A driver that fails outside any job still closes
+// its log, so the last attempt of such an application is in doubt.
+func markRetried(jobs []*Job) {
+	last, doubted := lastAttempts(jobs), map[*Job]bool{}
+	for _, j := range jobs {
+		final := last[j.ID]
+		if !j.before(final) || j.State == failed {
+			continue
+		}
+		if j.State == succeeded && final.State == succeeded && !final.confirmed && !doubted[final] {
+			doubted[final] = true
+			final.Gaps = append(final.Gaps, "it may have failed too: attempt "+j.Attempt+" did, with a log that ends as cleanly; --rm URL asks YARN")
+		}
+		j.State, j.Cause, j.retried = failed, failure.Unknown, true
+	}
+}
+
+func checkRetried(j *Job) []finding.Finding {
+	if !j.retried {
+		return nil
+	}
+	f := rules.JobFailed.New(finding.Origin{}, "attempt %s failed, as YARN started another; its log does not say why", j.Attempt)
+	f.Fixes = []finding.Fix{{Summary: "Read the driver's log of that attempt, in `yarn logs`"}}
+	return []finding.Finding{f}
+}

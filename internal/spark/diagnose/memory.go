@@ -1,0 +1,83 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/job/failure"
+	"github.com/yarndoc/yarndoc/internal/job/measure"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
+	"github.com/yarndoc/yarndoc/internal/words"
+)
+
+var (
+	_         = measure.Define(rules.MemoryWaste.ID, "share", 0.3, "the part of the memory held")
+	_         = measure.Define(rules.MemoryWaste.ID, "seconds", 10, "this rule's own default")
+	headroom  = measure.Define(rules.MemoryWaste.ID, "margin", 1.3, "the size to suggest, over the peak")
+	leastSave = measure.Define(rules.MemoryWaste.ID, "min-mb", 1024, "the least saving in a container that is worth a change")
+)
+
+func (r *run) checkMemory() {
+	short := r.Figures.Failures[failure.OutOfMemory]+r.Figures.Failures[failure.MemoryKill] > 0 || r.costs(rules.GCHeavy) || r.costs(rules.Spill)
+	if r.Resources.UsedMBSeconds == nil || short || r.State == failed {
+		return
+	}
+	var now sparkconf.Container
+	var heap, pool, outside int64
+	var life float64
+	for i := range r.workers {
+		if w := &r.workers[i]; w.Profile == nil {
+			now, _ = r.size(w)
+			life, heap, pool = life+w.life().Seconds(), max(heap, w.Peak.Heap), max(pool, w.Peak.Execution+w.Peak.Storage)
+			if p := w.Peak; p.JVMResident > 0 {
+				outside = max(outside, max(p.JVMResident-p.Heap, p.OffHeap+p.Direct)+p.PythonResident+p.OtherResident)
+			}
+		}
+	}
+	key, _ := r.heap()
+	margin, then := max(r.Thresholds.Of(headroom), 1), now
+	needMB, sum := float64(heap>>20)*margin, fmt.Sprintf("%d MB × %v", heap>>20, margin)
+	// Sorts and the cache may use only a fraction of the heap, and would spill in less.
+	if fraction, ok := r.conf.Float(sparkconf.MemoryFraction); ok && fraction > 0 && float64(pool>>20)/fraction > needMB {
+		needMB, sum = float64(pool>>20)/fraction, fmt.Sprintf("%d MB for execution and cache / %v", pool>>20, fraction)
+	}
+	// Spark keeps 300 MB of the heap for itself.
+	then.HeapMB = min(max(roundUp(int64(min(needMB, 1<<40))+300, 512), 1024), now.HeapMB)
+	_, fixed := r.conf.Given(sparkconf.ExecutorOverhead)
+	if need := max(roundUp(int64(float64(outside>>20)*margin), 128), 384); outside > 0 && fixed {
+		then.OverheadMB = min(need, now.OverheadMB)
+	}
+	saved := r.granted(now) - r.granted(then)
+	if heap == 0 || saved <= 0 || saved < r.Thresholds.Of(leastSave) {
+		return
+	}
+	f := rules.MemoryWaste.New(nowhere, "no executor used more than %s of its heap of %s", measure.Bytes(heap), measure.Bytes(now.HeapMB<<20))
+	if r.conf.Local() {
+		f.Message = fmt.Sprintf("the driver used at most %s of its heap of %s", measure.Bytes(heap), measure.Bytes(now.HeapMB<<20))
+	}
+	f.Facts = []finding.Fact{r.conf.Fact(key), fact("container", "%.0f MB, for %s in all", r.granted(now), measure.Seconds(life))}
+	var set []string
+	if then.HeapMB < now.HeapMB {
+		f.Facts = append(f.Facts, fact("heap needed", "%d MB = %s + 300 MB, rounded up", then.HeapMB, sum))
+		set = append(set, key+"="+sparkconf.Size(then.HeapMB))
+	} else {
+		f.Message = fmt.Sprintf("no executor used more than %s of its overhead of %s", measure.Bytes(outside), measure.Bytes(now.OverheadMB<<20))
+	}
+	// An overhead that follows the heap would shrink with it, unseen.
+	if then.OverheadMB < now.OverheadMB || !fixed && now.OverheadMB > max(then.HeapMB/10, 384) {
+		set = append(set, pair(sparkconf.ExecutorOverhead, sparkconf.Size(then.OverheadMB)))
+	}
+	if !fixed && len(set) > 1 {
+		f.Notes = []string{"The overhead is set to what it is now, as it would otherwise shrink with the heap."}
+	}
+	if outside > 0 {
+		f.Facts = append(f.Facts, fact("outside the heap", "up to %s", measure.Bytes(outside)))
+	}
+	f.Fixes = []finding.Fix{{Summary: "Set " + words.List(set), Cost: "less room for a peak between samples, or for more data"}}
+	// A fault that costs time comes first: mending it changes what memory is needed.
+	worst := slices.MaxFunc(append([]measure.Finding{{}}, r.Findings...), func(a, b measure.Finding) int { return cmp.Compare(a.Cost.Seconds, b.Cost.Seconds) })
+	r.report(f, measure.Cost{MBSeconds: saved * life, Share: ratio(saved*life, *r.Resources.HeldMBSeconds)}).Follows = worst.Rule
+}
