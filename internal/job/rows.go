@@ -165,4 +165,4 @@ func (s *Summary) whatIfRows() (header []string, table [][]string) {
 	return header, table
 }
 
-const whatIfCaveat = "a replay with a fixed number of slots and each task as long as it was"
+const whatIfCaveat = "a replay with fixed slots and the same task times"

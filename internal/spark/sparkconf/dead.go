@@ -78,7 +78,8 @@ func dead(s Settings, c Context) (found []finding.Finding) {
 		at := slices.IndexFunc(removals, func(r removal) bool {
 			return key == r.key || strings.HasSuffix(r.key, ".") && strings.HasPrefix(key, r.key)
 		})
-		if at < 0 {
+		// Old releases set the name of their block store's folder themselves.
+		if at < 0 || strings.HasSuffix(key, "Store.folderName") {
 			continue
 		}
 		r := removals[at]
