@@ -1,9 +1,11 @@
 package yarnclient_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -195,5 +197,34 @@ func TestAnEndedAMIsNotFollowedToItsPage(t *testing.T) {
 	_, err := clientOf(t, yarnclient.Options{}, s.URL).RunningJob(someApp).Job(t.Context())
 	if !errors.Is(err, yarnclient.ErrNotFound) || len(s.Requests()) != 2 {
 		t.Errorf("got %v after %d requests", err, len(s.Requests()))
+	}
+}
+
+func TestARedirectOutOfTLSGetsNoPassword(t *testing.T) {
+	var sent []string
+	o := yarnclient.Options{User: "me", Password: "hunter2", TrustedHosts: []string{"*.invalid"}}
+	o.Transport = tapeTransport(func(r *http.Request) (*http.Response, error) {
+		w := httptest.NewRecorder()
+		if _, _, ok := r.BasicAuth(); ok {
+			sent = append(sent, r.URL.Scheme)
+		}
+		if r.URL.Scheme == "https" && r.URL.Path != "/ws/v1/cluster/info" {
+			http.Redirect(w, r, "http://rm2.invalid"+r.URL.Path, http.StatusTemporaryRedirect)
+		} else {
+			idle.ServeHTTP(w, r)
+		}
+		return w.Result(), nil
+	})
+	_, err := clientOf(t, o, "https://rm1.invalid").Apps(t.Context(), yarnclient.AppFilter{})
+	if err != nil || !slices.Equal(sent, []string{"https", "https"}) {
+		t.Errorf("the password went over %v (%v)", sent, err)
+	}
+}
+
+func TestACancelledCallSaysSo(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := clientOf(t, yarnclient.Options{}, fakeyarn.Start(t, idle, nil).URL).Info(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

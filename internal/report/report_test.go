@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 var sample = Report{
@@ -61,4 +63,19 @@ func FuzzAnyTextIsShownSafely(f *testing.F) {
 			t.Errorf("JSON: %q", &object)
 		}
 	})
+}
+
+// The helpers of package words are tested here, which spares a test binary.
+func TestWords(t *testing.T) {
+	for want, got := range map[string]string{
+		"59s": words.Seconds(59), "-1m01s": words.Seconds(-61), "47h59m": words.Seconds(2*86400 - 1), "2d00h": words.Seconds(2 * 86400),
+		"1m00s": words.Span(59500 * time.Millisecond), "35%": words.Percent(0.351),
+		"队列…": words.Shorten("队列名字", 3), "队列名": words.Shorten("队列名", 3), "a b": words.OneLine(" a\r\n\tb ", 3),
+		"first": words.FirstLine("\n first \r\nsecond"), "": words.LowerFirst(""),
+		"a, b and c": words.Some([]string{"a", "b", "c"}, 2), "a and 2 more": words.Some([]string{"a", "b", "c"}, 1),
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
