@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/internal/dotted"
+	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
 // aliases gives each name of a kind a numbered stand-in.
@@ -52,32 +54,31 @@ func (a *aliases) address(addresses ...*string) {
 type anonymizer struct {
 	*Evidence
 	users, hosts, racks, apps aliases
+	// private has the names of queues that may be those of unknown users.
+	private aliases
 	// short has the aliases of hosts by their first label, and domains what
 	// follows it. Both are in lower case.
 	short   map[string]string
-	domains []string
+	domains map[string]bool
 }
 
-var (
-	word = regexp.MustCompile(`[\pL\pN_][\pL\pN_.-]*[\pL\pN_]|[\pL\pN_]`)
-	// otherHost finds hosts that no list names: in a URL, before a port, or as an IP address.
-	otherHost = regexp.MustCompile(`(://)([\w.-]+)|()(\b\d{1,3}(?:\.\d{1,3}){3}\b)|()\b([a-z][\w-]*(?:\.[a-z][\w-]*){2,}):(\d{2,5})\b`)
-	// otherUser finds users who own no application: by Hadoop's words, a home folder or a principal.
-	otherUser = regexp.MustCompile(`(?:\bby user:? |\buser=|/user/|/home/|/usercache/)([\w.-]*\w)` +
-		`|\bUser:? ([\w.-]+) (?:cannot|is not allowed|does not have)|([\w.-]+)(?:/[\w.-]+)?@[A-Z][A-Z\d-]*\.[A-Z]`)
-	// namesPeople matches the settings whose values list users and groups.
-	namesPeople = regexp.MustCompile(`(?i)^acl|mapping|placement`)
-)
+// namesPeople matches the settings whose values list users and groups.
+var namesPeople = regexp.MustCompile(`(?i)^acl|mapping|placement`)
 
 // Anonymize replaces the names of users, hosts and applications, also where
-// they stand in free text. Queues keep their names, unless one is a user's.
+// they stand in free text. Queues keep their names, unless one may be a user's.
 func (e *Evidence) Anonymize() {
-	n := anonymizer{Evidence: e, users: aliases{kind: "user"}, hosts: aliases{kind: "host"}, racks: aliases{kind: "/rack"}, apps: aliases{kind: "app"}}
+	n := anonymizer{
+		Evidence: e, users: aliases{kind: "user"}, hosts: aliases{kind: "host"}, racks: aliases{kind: "/rack"},
+		apps: aliases{kind: "app"}, private: aliases{kind: "private"},
+	}
 	e.Anonymous = true
 	n.nodes()
 	e.eachApp(n.app)
 	n.oozie()
-	e.eachText(n.learnUsers)
+	e.eachText(n.learnNames)
+	n.queueUsers()
+	n.learnPrivateQueues()
 	n.queues()
 	e.Settings, e.Local = n.settings(e.Settings), n.settings(e.Local)
 	if u, err := url.Parse(e.Info.URL); err == nil {
@@ -86,41 +87,6 @@ func (e *Evidence) Anonymize() {
 	}
 	n.learnDomains()
 	e.eachText(func(s *string) { *s = n.text(*s) })
-}
-
-func (n *anonymizer) learnUsers(text *string) {
-	for _, m := range otherUser.FindAllStringSubmatch(*text, -1) {
-		n.users.get(m[1] + m[2] + m[3])
-	}
-}
-
-// learnDomains prepares for other spellings of the known hosts, and for their neighbours.
-func (n *anonymizer) learnDomains() {
-	n.short = map[string]string{}
-	for _, host := range slices.Sorted(maps.Keys(n.hosts.of)) {
-		labels := strings.Split(strings.ToLower(host), ".")
-		if len(labels) < 2 || net.ParseIP(host) != nil {
-			continue
-		}
-		n.short[labels[0]] = n.hosts.of[host]
-		if domain := "." + strings.Join(labels[max(len(labels)-2, 1):], "."); !slices.Contains(n.domains, domain) {
-			n.domains = append(n.domains, domain)
-		}
-	}
-}
-
-// neighbour returns the alias of a word that is a known host's short name, or
-// a host or a Kerberos realm in a known host's domain. Otherwise it returns "".
-func (n *anonymizer) neighbour(w string) string {
-	w = strings.ToLower(w)
-	// A short name without a digit, such as "master", is also a word.
-	if alias := n.short[w]; alias != "" && strings.ContainsAny(w, "0123456789") {
-		return alias
-	}
-	if strings.Contains(w, ".") && slices.ContainsFunc(n.domains, func(d string) bool { return strings.HasSuffix("."+w, d) }) {
-		return n.hosts.get(w)
-	}
-	return ""
 }
 
 func (n *anonymizer) nodes() {
@@ -176,27 +142,79 @@ func (n *anonymizer) oozie() {
 	}
 }
 
-// path replaces the parts of a queue's path that are users' names.
+// path replaces the parts of a queue's path that are, or may be, users' names.
 func (n *anonymizer) path(path string) string {
 	parts := strings.Split(path, ".")
 	for i, part := range parts {
-		// The Fair Scheduler spells a dot in a user's name as _dot_.
-		if alias := n.users.of[strings.ReplaceAll(part, "_dot_", ".")]; alias != "" && part != "root" && part != "default" {
-			parts[i] = alias
+		if part != "root" && part != "default" {
+			parts[i] = cmp.Or(n.owner(part), n.private.of[part], part)
 		}
 	}
 	return strings.Join(parts, ".")
 }
 
-func (n *anonymizer) queues() {
-	for i := range n.Scheduler.Queues {
-		q := &n.Scheduler.Queues[i]
-		q.Path = n.path(q.Path)
+// owner is the alias of the user for whom a queue is named, or "". A dot in a
+// user's name is spelt _dot_ there.
+func (n *anonymizer) owner(queue string) string {
+	return n.users.of[strings.ReplaceAll(queue, "_dot_", ".")]
+}
+
+// queueUsers takes in the users whom only the queues and their settings name.
+func (n *anonymizer) queueUsers() {
+	for _, q := range n.Scheduler.Queues {
 		if q.Capacity != nil {
-			for j := range q.Capacity.Users {
-				n.users.swap(&q.Capacity.Users[j].Name)
+			for i := range q.Capacity.Users {
+				n.users.swap(&q.Capacity.Users[i].Name)
 			}
 		}
+	}
+	for _, s := range slices.Concat(n.Settings, n.Local) {
+		if m := userKey.FindStringSubmatch(s.Key); m != nil {
+			n.users.get(m[2])
+		}
+	}
+}
+
+var homeOfUsers = regexp.MustCompile(`(?i)^(users?|home|people|personal)$`)
+
+// learnPrivateQueues finds the queues that may be named for a user who has no
+// application: those under a parent for users, and idle leaves that stand
+// beside a user's or were made on demand.
+func (n *anonymizer) learnPrivateQueues() {
+	index, busy, hasOwners := n.QueueIndex(), map[*yarnclient.Queue]bool{}, map[string]bool{}
+	n.eachApp(func(a *App) { busy[index.Find(a.Queue)] = true })
+	for _, q := range n.Scheduler.Queues {
+		// Under root, a team's queue often has the name of its service user.
+		if parent := dotted.Parent(q.Path); parent != "root" && n.owner(dotted.Last(q.Path)) != "" {
+			hasOwners[parent] = true
+		}
+	}
+	configured := n.configuredQueues()
+	for i := range n.Scheduler.Queues {
+		q := &n.Scheduler.Queues[i]
+		parent := dotted.Parent(q.Path)
+		// Without the files: Capacity seldom makes a queue under root, and Fair gives none a minimum.
+		declared := configured[q.Path] || q.Capacity != nil && parent == "root" && !configured["root"] || q.Fair != nil && q.Fair.Min.MemoryMB > 0
+		if homeOfUsers.MatchString(dotted.Last(parent)) || q.Leaf && !busy[q] && (hasOwners[parent] || !declared) {
+			n.private.get(dotted.Last(q.Path))
+		}
+	}
+}
+
+// configuredQueues has the paths for which there is a setting.
+func (n *anonymizer) configuredQueues() map[string]bool {
+	paths := map[string]bool{}
+	for _, s := range slices.Concat(n.Settings, n.Local) {
+		if _, rest, ok := strings.Cut(s.Key, ".root."); ok {
+			paths[dotted.Parent("root."+rest)] = true
+		}
+	}
+	return paths
+}
+
+func (n *anonymizer) queues() {
+	for i := range n.Scheduler.Queues {
+		n.Scheduler.Queues[i].Path = n.path(n.Scheduler.Queues[i].Path)
 	}
 	n.eachApp(func(a *App) { a.Queue = n.path(a.Queue) })
 }
@@ -224,29 +242,19 @@ func (n *anonymizer) settings(settings []Setting) []Setting {
 	return settings
 }
 
-func (n *anonymizer) text(s string) string {
-	known := map[string]bool{}
-	s = word.ReplaceAllStringFunc(s, func(w string) string {
-		if strings.HasPrefix(w, "root.") {
-			return n.path(w)
-		}
-		for _, a := range []*aliases{&n.hosts, &n.users, &n.apps} {
-			if alias := a.of[w]; alias != "" {
-				known[alias] = true
-				return alias
-			}
-		}
-		if alias := n.neighbour(w); alias != "" {
-			known[alias] = true
-			return alias
-		}
-		return w
-	})
-	return otherHost.ReplaceAllStringFunc(s, func(match string) string {
-		m := otherHost.FindStringSubmatch(match)
-		if host := m[2] + m[4] + m[6]; !known[host] {
-			return strings.Replace(match, host, n.hosts.get(host), 1)
-		}
-		return match
+// gluedNode is where the AM writes a host with no space before it.
+const gluedNode = "ran on unusable node"
+
+var unusableHost = regexp.MustCompile(gluedNode + `[\w.-]+`)
+
+func (n *anonymizer) mapReduce(m *MapReduce) {
+	if m == nil {
+		return
+	}
+	m.eachAttempt(func(a *yarnclient.TaskAttempt) {
+		n.hosts.address(&a.NodeHTTP)
+		a.Diagnostics = unusableHost.ReplaceAllStringFunc(a.Diagnostics, func(match string) string {
+			return gluedNode + n.hosts.get(match[len(gluedNode):])
+		})
 	})
 }

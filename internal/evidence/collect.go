@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func Collect(ctx context.Context, client *yarnclient.Client, q Question) (*Evide
 		c.launchersWorkflows(ctx)
 		c.follow(ctx)
 	}
-	slices.SortStableFunc(e.Gaps, func(a, b Gap) int { return yarnclient.CompareIDs(string(a.Part), string(b.Part)) })
+	slices.SortStableFunc(e.Gaps, func(a, b Gap) int { return cmp.Compare(a.Part, b.Part) })
 	e.maskSecrets()
 	return e, nil
 }

@@ -68,7 +68,7 @@ func (c *collector) followed() []string {
 			if a.State == "RUNNING" && a.Ask() == nil || slices.Contains(ids, a.ID) || len(ids) >= maxFollowed {
 				continue
 			}
-			if kind := fmt.Sprint(a.Queue, a.User, a.State, a.Working()); seen[kind] {
+			if kind := fmt.Sprintln(a.Queue, a.User, a.State, a.Working()); seen[kind] {
 				repeats = append(repeats, a.ID)
 			} else {
 				seen[kind], ids = true, append(ids, a.ID)

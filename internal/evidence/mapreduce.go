@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -50,18 +49,14 @@ func (c *collector) mapReduce(ctx context.Context, ids []string) {
 	nodeOut := slices.ContainsFunc(c.Nodes, func(n yarnclient.Node) bool { return n.State == "UNHEALTHY" || n.State == "LOST" })
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		a := c.App(id)
-		return a.Type != "MAPREDUCE" || a.State != "RUNNING" || a.Detailed && a.Ask() == nil && !nodeOut || oozieLauncher(a)
+		_, launcher, _ := a.Action()
+		return launcher || a.Type != "MAPREDUCE" || a.State != "RUNNING" || a.Detailed && a.Ask() == nil && !nodeOut
 	})
 	c.eachOf(ids, func(id string) func(*App) {
 		job, err := c.readJob(ctx, c.App(id))
 		c.gap(PartTasks, err)
 		return func(a *App) { a.MapReduce = job }
 	})
-}
-
-func oozieLauncher(a *App) bool {
-	m := oozieName.FindStringSubmatch(a.Name)
-	return m != nil && m[1] == "launcher"
 }
 
 func (c *collector) readJob(ctx context.Context, a *App) (*MapReduce, error) {
@@ -124,21 +119,4 @@ func (m *MapReduce) eachText(visit func(*string)) {
 		visit(&m.Gap)
 		m.eachAttempt(func(a *yarnclient.TaskAttempt) { visit(&a.Diagnostics) })
 	}
-}
-
-// gluedNode is where the AM writes a host with no space before it.
-const gluedNode = "ran on unusable node"
-
-var unusableHost = regexp.MustCompile(gluedNode + `[\w.-]+`)
-
-func (n *anonymizer) mapReduce(m *MapReduce) {
-	if m == nil {
-		return
-	}
-	m.eachAttempt(func(a *yarnclient.TaskAttempt) {
-		n.hosts.address(&a.NodeHTTP)
-		a.Diagnostics = unusableHost.ReplaceAllStringFunc(a.Diagnostics, func(match string) string {
-			return gluedNode + n.hosts.get(match[len(gluedNode):])
-		})
-	})
 }

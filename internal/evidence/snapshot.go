@@ -77,9 +77,9 @@ func Read(name string, r io.Reader) (*Evidence, error) {
 
 func jsonError(name string, data []byte, err error) error {
 	offset := int64(len(data))
-	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset
-	} else if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset, err = wrong.Offset, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
 	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
@@ -97,7 +97,7 @@ func (e *Evidence) tidy() error {
 		slices.SortStableFunc(list, func(a, b App) int { return yarnclient.CompareIDs(a.ID, b.ID) })
 		for i, a := range list {
 			badRequest := slices.ContainsFunc(a.Requests, func(r yarnclient.Request) bool { return !sane(r.Size) || r.Count < 0 })
-			if a.ID == "" || i > 0 && list[i-1].ID == a.ID || !sane(a.AM, a.Allocated) || a.Containers < 0 || badRequest {
+			if a.ID == "" || i > 0 && list[i-1].ID == a.ID || !sane(a.AM, a.Allocated) || min(a.Containers, a.AMsPreempted) < 0 || badRequest {
 				return fmt.Errorf("application %q is repeated, or has no id or an impossible size", a.ID)
 			}
 		}
@@ -108,8 +108,9 @@ func (e *Evidence) tidy() error {
 		}
 	}
 	for _, q := range e.Scheduler.Queues {
-		isCapacity := q.Capacity != nil && len(q.Capacity.Partitions) > 0
-		if isCapacity != (e.Scheduler.Kind == cluster.Capacity) || (q.Fair != nil) != (e.Scheduler.Kind == cluster.Fair) {
+		isCapacity := e.Scheduler.Kind == cluster.Capacity && q.Fair == nil && q.Capacity != nil && len(q.Capacity.Partitions) > 0
+		isFair := e.Scheduler.Kind == cluster.Fair && q.Fair != nil && q.Capacity == nil
+		if !isCapacity && !isFair {
 			return fmt.Errorf("queue %q is not one of the %s scheduler", q.Path, e.Scheduler.Kind)
 		}
 	}
