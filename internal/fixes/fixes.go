@@ -168,8 +168,8 @@ func (s *search) works(t trial) bool {
 	return t.model.Admits(t.sets...) && t.model.Runs(t.sets, s.runs) == probe.Reach{Tried: s.runs}
 }
 
-// stuck returns a deadlock that is left after a trial, or nil.
-func (s *search) stuck(t trial) *sim.Result {
+// cause returns the wait behind a deadlock that is left after a trial, or nil.
+func (s *search) cause(t trial) *sim.Wait {
 	if !t.model.Admits(t.sets...) {
 		return nil
 	}
@@ -177,7 +177,12 @@ func (s *search) stuck(t trial) *sim.Result {
 	if runs == 0 {
 		return nil
 	}
-	return t.model.Deadlock(probe.Overlap(t.sets, runs)...)
+	stuck := t.model.Deadlock(probe.Overlap(t.sets, runs)...)
+	if stuck == nil {
+		return nil
+	}
+	_, wait := probe.Cause(stuck)
+	return wait
 }
 
 // offer records a trial that works, with how far it holds.

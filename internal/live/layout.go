@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/sim"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -46,7 +47,7 @@ func (m *Model) layOut() {
 		}
 	}
 	if hidden := len(m.pick(func(a *app) bool { return a.Hidden() })); hidden > 0 {
-		m.assume("ACLs hide what %d applications hold and ask for, so it is estimated; ask as a YARN admin", hidden)
+		m.assume("ACLs hide the resources of %s, so they are estimated; ask as a YARN admin", words.Count(hidden, "application"))
 	}
 	m.place()
 }

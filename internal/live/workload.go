@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -16,6 +17,9 @@ const (
 	// maxAsked bounds the containers asked for: more of one size change no verdict.
 	maxAsked = 50
 )
+
+// AssumedJob follows a launcher's id in the name of the job that it is taken to submit.
+const AssumedJob = "'s job"
 
 // Variant is one way to play on from the live state. The zero value keeps
 // everything as it is, with no work ending. Applications are named by their ids.
@@ -92,20 +96,10 @@ func (m *Model) Workload(v Variant) sim.Workload {
 		if !isLauncher || !l.Stays() {
 			continue
 		}
-		// The child that is furthest from starting is the one to name.
-		for _, started := range []bool{false, true} {
-			for _, child := range l.Children {
-				if at, ok := entry[child.ID]; ok && child.HasAM() == started {
-					state.Awaits = append(state.Awaits, at)
-				}
-			}
-		}
+		state.Awaits = awaits(l, entry)
 		if v.Drain && len(l.Children) == 0 && a.Ask() != nil && submits[l.Action.Type] {
 			child := job
-			child.Name, child.User = a.ID+"'s job", a.User
-			if child.Queue == "" {
-				child.Queue = a.Queue
-			}
+			child.Name, child.User, child.Queue = a.ID+AssumedJob, a.User, cmp.Or(job.Queue, a.Queue)
 			spec.Child, spec.ChildAfter = &child, workload.StartUp
 		}
 	}
@@ -118,6 +112,19 @@ func (m *Model) Workload(v Variant) sim.Workload {
 		}
 	}
 	return w
+}
+
+// awaits lists the entries of a launcher's jobs. Those that have yet to start
+// come first, as they are the ones to name.
+func awaits(l *evidence.Launcher, entry map[string]int) (entries []int) {
+	for _, started := range []bool{false, true} {
+		for _, child := range l.Children {
+			if at, ok := entry[child.ID]; ok && child.HasAM() == started {
+				entries = append(entries, at)
+			}
+		}
+	}
+	return entries
 }
 
 // drain marks the applications that end by themselves.

@@ -101,10 +101,11 @@ func blacklist(a *evidence.App) []string {
 	if len(a.Attempts) == 0 {
 		return nil
 	}
-	if last := a.Attempts[len(a.Attempts)-1]; !a.HasAM() {
-		return slices.Concat(last.AMBlacklist, last.Blacklist)
+	last := a.Attempts[len(a.Attempts)-1]
+	if a.HasAM() {
+		return last.Blacklist
 	}
-	return a.Attempts[len(a.Attempts)-1].Blacklist
+	return slices.Concat(last.AMBlacklist, last.Blacklist)
 }
 
 // shunned is for a request whose own choice of nodes leaves it no room.

@@ -108,7 +108,9 @@ func (j *judge) clusterSummary(a *Answer) string {
 		count[row.Verdict]++
 	}
 	text := fmt.Sprintf("of %s, %d stuck and %d waiting", words.Count(len(j.Apps), "application"), count[Stuck], count[Waiting])
-	if count[Unknown] > 0 {
+	if len(j.Apps) == 0 && !j.Lacks(evidence.PartApps) {
+		text = "no application is running or waiting"
+	} else if count[Unknown] > 0 {
 		text += fmt.Sprintf(", and %d unexplained", count[Unknown])
 	}
 	return fmt.Sprintf("%s. %s in service, with %d of %d MB in use.", text, words.Count(j.inService(), "node"), j.Metrics.Allocated.MemoryMB, j.Metrics.Total.MemoryMB)

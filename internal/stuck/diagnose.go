@@ -3,59 +3,12 @@ package stuck
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/evidence"
-	"github.com/yarndoc/yarndoc/internal/live"
-	"github.com/yarndoc/yarndoc/internal/rules"
-	"github.com/yarndoc/yarndoc/internal/words"
-	"github.com/yarndoc/yarndoc/sim"
 )
 
-const (
-	// maxKinds bounds the kinds of wait that are explained.
-	maxKinds = 200
-	// fewSeconds is enough for every node to heartbeat and an AM to start.
-	fewSeconds = 8
-	// patienceMillis is how long an AM that nothing holds back may take to be placed.
-	patienceMillis = 30_000
-)
-
-// outcome is a run of the model, with its applications by id.
-type outcome struct {
-	*sim.Result
-	index map[string]int
-}
-
-func newOutcome(r *sim.Result) *outcome {
-	o := &outcome{r, make(map[string]int, len(r.Apps))}
-	for i := range r.Apps {
-		o.index[r.Apps[i].Name] = i
-	}
-	return o
-}
-
-// app returns the zero result for one that was left out.
-func (o *outcome) app(id string) *sim.AppResult {
-	if i, ok := o.index[id]; ok {
-		return &o.Apps[i]
-	}
-	return &sim.AppResult{State: sim.Finished}
-}
-
-func (o *outcome) remains(id string) bool {
-	state := o.app(id).State
-	return state != sim.Finished && state != sim.Failed
-}
-
-func (o *outcome) names(indexes []int) []string {
-	var names []string
-	for _, i := range indexes {
-		names = append(names, o.Apps[i].Name)
-	}
-	return names
-}
+// maxKinds bounds the kinds of wait that are explained.
+const maxKinds = 200
 
 // allWaiting lists the applications that ask for something or have no AM at
 // work, and the launchers that wait for those.
@@ -81,7 +34,7 @@ func (j *judge) awaited(a *evidence.App) []*evidence.App {
 
 // kind is equal for applications that wait for the same reason.
 func (j *judge) kind(a *evidence.App) string {
-	return fmt.Sprint(a.Queue, "|", a.User, a.State, a.Working(), a.HasAM(), a.Hidden(), j.model != nil && j.model.Queued(a.ID),
+	return fmt.Sprintln(a.Queue, a.User, a.State, a.Working(), a.HasAM(), a.Hidden(), j.model != nil && j.model.Queued(a.ID),
 		sizeOf(a), len(a.Attempts) > 1 || len(blacklist(a)) > 0)
 }
 
@@ -106,7 +59,9 @@ func (j *judge) diagnose(subjects []*evidence.App) []*cause {
 		}
 		return stand[k]
 	}
+	isSubject := make(map[*evidence.App]bool, len(subjects))
 	for _, a := range subjects {
+		isSubject[a] = true
 		if standsFor(a) == a && a.Ask() != nil && len(explain) < maxKinds {
 			explain = append(explain, a.ID)
 		}
@@ -121,7 +76,12 @@ func (j *judge) diagnose(subjects []*evidence.App) []*cause {
 			return of[a]
 		}
 		var c *cause
-		for _, child := range j.awaited(a) {
+		children := j.awaited(a)
+		// A question about one job says nothing of the launcher's others.
+		if slices.ContainsFunc(children, func(child *evidence.App) bool { return isSubject[child] }) {
+			children = slices.DeleteFunc(slices.Clone(children), func(child *evidence.App) bool { return !isSubject[child] })
+		}
+		for _, child := range children {
 			if next := find(child); c == nil || next.verdict.gravity() < c.verdict.gravity() {
 				c = next
 			}
@@ -146,205 +106,4 @@ func (j *judge) diagnose(subjects []*evidence.App) []*cause {
 
 func (j *judge) sameFate(a, b *evidence.App) bool {
 	return j.drained == nil || j.drained.remains(a.ID) == j.drained.remains(b.ID)
-}
-
-// play lays the cluster out as it is, and runs it until all has ended that can.
-func (j *judge) play(explain []string) {
-	if j.model == nil || len(explain) == 0 {
-		return
-	}
-	now, err := j.model.Sim.Inspect(j.model.Workload(live.Variant{Explain: explain}))
-	if err != nil {
-		j.model, j.unmodelled = nil, err
-		return
-	}
-	drained, err := j.model.Sim.Run(j.ctx, j.model.Workload(live.Variant{Drain: true}))
-	if err != nil {
-		j.model, j.unmodelled = nil, err
-		return
-	}
-	j.now, j.drained = newOutcome(now), newOutcome(drained)
-}
-
-// why finds the cause for an application that waits for no job of its own. Its
-// twin is one of the same kind whose present wait has been explained.
-func (j *judge) why(a, twin *evidence.App) *cause {
-	for _, check := range []func(*evidence.App) *cause{j.notSubmitted, j.noNodes, j.amTrouble} {
-		if c := check(a); c != nil {
-			return c
-		}
-	}
-	ask := a.Ask()
-	switch {
-	case a.Hidden():
-		return j.undecided(a, "ACLs hide what it asks for; ask as its owner or as a YARN admin, with --user or kinit")
-	case ask == nil && (a.Detailed || a.Working()) && a.State == "RUNNING":
-		return newCause(Progressing)
-	case ask == nil:
-		return j.undecided(a, "the ResourceManager shows no request for it")
-	case j.Lacks(evidence.PartApps):
-		return j.undecided(a, "without the other applications, nothing shows who holds what")
-	case j.model == nil:
-		return j.undecided(a, "the cluster cannot be simulated: "+j.unmodelled.Error())
-	case !j.model.Has(a.ID):
-		return j.undecided(a, fmt.Sprintf("its queue %q is not among the scheduler's", a.Queue))
-	case j.now.app(a.ID).Refusal != nil:
-		return j.undecided(a, "the model does not take it: "+j.now.app(a.ID).Refusal.Message)
-	}
-	wait := j.now.app(twin.ID).Wait
-	if wait == nil {
-		return j.undecided(nil, fmt.Sprintf("only %d kinds of wait are explained at once; ask by id", maxKinds))
-	}
-	if c := j.shunned(a); c != nil && (wait.Limit == "" || c.verdict == Stuck && !wait.Never) {
-		return c
-	}
-	if j.drained.Verdict == sim.Deadlock && j.drained.remains(a.ID) {
-		if c := j.deadlocked(a, wait); c != nil {
-			return c
-		}
-	}
-	state := j.now
-	if wait.Limit == "" || wait.Limit == finding.BehindOthers && j.Metrics.Reserved.MemoryMB > 0 {
-		// Reservations are not listed anywhere, but a few heartbeats make them again.
-		if state = j.soon(j.model.Sim, live.Variant{Explain: []string{a.ID}}); state == nil || j.served(state, a) {
-			return j.unexplained(a)
-		}
-		if wait = state.app(a.ID).Wait; wait == nil || wait.Limit == "" {
-			return j.unexplained(a)
-		}
-	}
-	return j.waiting(a, wait, state)
-}
-
-// deadlocked traces an application that never ends to the root of that.
-func (j *judge) deadlocked(a *evidence.App, present *sim.Wait) *cause {
-	blame, ok := j.drained.Blame(j.drained.index[a.ID])
-	if !ok {
-		return nil
-	}
-	root := &j.drained.Apps[blame.App]
-	c := &cause{
-		verdict: Stuck, key: "stuck" + blame.Finding.Rule + root.Wait.Name, findings: []finding.Finding{blame.Finding},
-		blocked: j.App(root.Name), wait: root.Wait, holders: j.drained.names(root.Wait.Holders), cycle: j.drained.names(blame.Cycle),
-	}
-	if root.Wait.Never {
-		c.key += root.Wait.Size.String()
-	}
-	if c.blocked == nil {
-		c.blocked = a
-	}
-	f := &c.findings[0]
-	f.Facts = slices.Concat(j.checkedFacts(c.blocked, c.wait), j.holderFacts(c.holders, c.wait))
-	if len(c.cycle) > 0 {
-		f.Notes[0] = j.cycleNote(c.cycle)
-	}
-	if present.Limit != "" && present.Name != c.wait.Name || slices.ContainsFunc(j.now.names(present.Holders), func(id string) bool { return !j.drained.remains(id) }) {
-		f.Notes = append(f.Notes, fmt.Sprintf("That is how it ends once all has finished that can. At the moment %s is held back by %s.", a.ID, present.Name))
-	}
-	for _, id := range c.holders {
-		if l := j.families.Of[id]; strings.HasSuffix(id, "'s job") || l != nil && l.ID == id && len(l.Children) == 0 {
-			f.Notes = append(f.Notes, "Launchers that have yet to start are taken to submit a job like the others'.")
-			break
-		}
-	}
-	if slices.ContainsFunc(c.holders, func(id string) bool { l := j.families.Of[id]; return l != nil && l.Guessed }) {
-		f.Notes = append(f.Notes, "The jobs' tags show that launchers started them, but not which: they are paired in order. Give --oozie-url to be sure.")
-	}
-	return c
-}
-
-// waiting describes a limit that lifts once others finish.
-func (j *judge) waiting(a *evidence.App, wait *sim.Wait, state *outcome) *cause {
-	c := &cause{verdict: Waiting, blocked: a, wait: wait, holders: state.names(wait.Holders)}
-	what := fmt.Sprintf("its AM of %d MB", wait.Size.MemoryMB)
-	if !wait.ForAM {
-		what = fmt.Sprintf("%d more of %d MB", a.Ask().Count, wait.Size.MemoryMB)
-		if !a.Working() {
-			what = fmt.Sprintf("a container of %d MB", wait.Size.MemoryMB)
-		}
-	}
-	f := finding.New(string(wait.Limit), finding.Warning, finding.Origin{}, "%s waits for %s, held back by %s", a.ID, what, wait.Name)
-	f.Facts = slices.Concat(j.checkedFacts(a, wait), j.holderFacts(c.holders, wait))
-	switch later := a.Later; {
-	case wait.Never:
-		c.verdict, f.Severity = Stuck, finding.Error
-	case a.Working() && later != nil && (later.Progress > a.Progress || later.Pending < a.Pending() || later.State != a.State):
-		c.verdict, f.Severity = Progressing, finding.Info
-		f.Notes = append(f.Notes, "It moved between two samples: the limit only slows it.")
-	case a.Working():
-		f.Notes = append(f.Notes, fmt.Sprintf("It holds %d containers. As those end, their room comes free for the next.", a.Containers))
-	}
-	c.key, c.findings = fmt.Sprint(c.verdict, wait.Limit, wait.Name), slices.Concat([]finding.Finding{f}, j.unpaired(a, c.holders), j.failedAttempts(a))
-	return c
-}
-
-// checkedFacts sets the ResourceManager's own AM limit beside the model's where
-// they differ. Capacity's depends on what other queues used when it last looked.
-func (j *judge) checkedFacts(a *evidence.App, wait *sim.Wait) []finding.Fact {
-	facts := slices.Clone(wait.Facts)
-	for _, reason := range a.Activities {
-		facts = append(facts, finding.Fact{Label: "scheduler said", Value: reason})
-	}
-	q := j.model.Queue(wait.Queue)
-	if wait.Limit != finding.AMLimit || q == nil || q.Capacity == nil || a.AMLabel != "" {
-		return facts
-	}
-	limit, label := q.AMLimit, "queue's limit"
-	if wait.User != "" {
-		limit, label = q.Capacity.UserAMLimit, "user's limit"
-	}
-	if limit != nil && len(facts) > 0 && !strings.HasPrefix(facts[0].Value, fmt.Sprint(limit.MemoryMB, " MB")) {
-		facts = append(facts, finding.Fact{
-			Label: label, Value: fmt.Sprintf("%d MB when last worked out, which is when an application enters or leaves the queue", limit.MemoryMB), Origin: fromServer,
-		})
-	}
-	return facts
-}
-
-var fromServer = finding.Origin{Source: finding.FromServer, Note: "the ResourceManager"}
-
-// unpaired warns where every holder is a launcher whose job cannot be seen.
-func (j *judge) unpaired(a *evidence.App, holders []string) []finding.Finding {
-	idle := func(id string) bool {
-		l := j.families.Of[id]
-		return l != nil && l.ID == id && l.Stays() && len(l.Children) == 0 && l.Started < a.Started
-	}
-	if len(holders) == 0 || j.families.Of[a.ID] != nil || slices.ContainsFunc(holders, func(id string) bool { return !idle(id) }) {
-		return nil
-	}
-	return []finding.Finding{rules.UnpairedLaunchers.New(finding.Origin{},
-		"only launchers hold that limit; if they wait for %s and jobs like it, this is a deadlock", a.ID)}
-}
-
-// unexplained is for a request that the model would meet at once.
-func (j *judge) unexplained(a *evidence.App) *cause {
-	if a.State == "RUNNING" || a.Elapsed < patienceMillis || j.overridden {
-		return newCause(Progressing)
-	}
-	return j.undecided(a, "no limit that yarndoc can see holds it back; --activities has the Capacity Scheduler give its own reasons, and --conf adds the cluster's files")
-}
-
-// undecided says what is missing, beside whatever the ResourceManager says.
-func (j *judge) undecided(a *evidence.App, why string) *cause {
-	f := rules.MissingEvidence.New(finding.Origin{}, "no verdict: %s", why)
-	if a != nil {
-		if said := words.FirstLine(a.Diagnostics); said != "" {
-			f.Facts = append(f.Facts, finding.Fact{Label: "diagnostics", Value: said + " (this may be stale)", Origin: fromServer})
-		}
-		for _, reason := range a.Activities {
-			f.Facts = append(f.Facts, finding.Fact{Label: "scheduler said", Value: reason})
-		}
-	}
-	return newCause(Unknown, f)
-}
-
-// notSubmitted is for an application that the scheduler has not been given.
-func (j *judge) notSubmitted(a *evidence.App) *cause {
-	switch {
-	case a.State == "RUNNING" || a.State == "ACCEPTED":
-		return nil
-	case a.Elapsed < patienceMillis:
-		return newCause(Progressing)
-	}
-	return j.undecided(a, fmt.Sprintf("it is still %s, so the ResourceManager is renewing its tokens or saving it to its state store; see the ResourceManager's log", a.State))
 }

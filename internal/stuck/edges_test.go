@@ -2,12 +2,15 @@ package stuck_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/fakeyarn"
+	"github.com/yarndoc/yarndoc/internal/live"
 	"github.com/yarndoc/yarndoc/internal/stuck"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -97,7 +100,9 @@ func TestWhatProgramsPrintReachesNoSnapshot(t *testing.T) {
 		"wasbs://c/x?sv=1&sig=hunter2&se=2", "beeline -u jdbc:hive2:///default -n etl -p hunter2", "mysql -h db -phunter2",
 		"curl -u me:hunter2 x", "IDENTIFIED BY 'hunter2'",
 		"killed by user zelda at 10.1.2.3", "Permission denied: user=yorick, inode=/user/xavier/t", "User wanda cannot submit",
-		"vera/gw.acme.example@ACME.EXAMPLE", "UnknownHostException: db.east.acme.example", "lost wk17", "java.io.IOException",
+		"vera/gw.acme.example@ACME.EXAMPLE", "UnknownHostException: db.east.acme.example", "lost wk17",
+		"no route to ledger.globex.com", "Call From edge9/10.1.2.4 to vault.initech.zz/10.1.2.5:8020", "mail ursula@hooli.de", "in java.net, job.xml",
+		"java.io.IOException",
 	}, "\n")
 	quoted := string(must(json.Marshal(said))(t))
 	replies := fakeyarn.Recorded(t, "oozie5-deadlock")
@@ -107,12 +112,13 @@ func TestWhatProgramsPrintReachesNoSnapshot(t *testing.T) {
 	e.Nodes[0].Host = "wk17.dc1.acme.example"
 	e.Anonymize()
 	got := strings.ToLower(e.App(itsJob).Diagnostics)
-	for _, private := range []string{"hunter2", "zelda", "yorick", "xavier", "wanda", "vera", "acme", "wk17", "10.1.2.3"} {
+	for _, private := range []string{"hunter2", "zelda", "yorick", "xavier", "wanda", "vera", "acme", "wk17", "10.1.2.3",
+		"globex", "edge9", "initech", "ursula", "hooli"} {
 		if strings.Contains(got, private) {
 			t.Errorf("%s is left in:\n%s", private, got)
 		}
 	}
-	if !strings.Contains(got, "java.io.ioexception") {
+	if !strings.Contains(got, "java.io.ioexception") || !strings.Contains(got, "in java.net, job.xml") {
 		t.Errorf("the cause is lost:\n%s", got)
 	}
 }
@@ -123,5 +129,79 @@ func TestAPercentageBesideAnAbsoluteQueue(t *testing.T) {
 	a := must(stuck.Judge(t.Context(), e, new(must(yarnclient.ParseID(e.Apps[1].ID))(t))))(t)
 	if f := a.Findings[0]; f.Rule != "user-limit" || !strings.HasPrefix(f.Facts[0].Value, "4096 MB") {
 		t.Error(text(a))
+	}
+}
+
+func TestQueuesThatMayBeAUsersAreAnonymous(t *testing.T) {
+	e := &evidence.Evidence{
+		Apps:  []evidence.App{{App: yarnclient.App{ID: itsJob, User: "alice", Queue: "root.etl"}}},
+		Local: []evidence.Setting{{Key: "fair.user.erin.maxRunningApps"}},
+	}
+	for _, path := range []string{"root.adhoc", "root.erin", "root.users.carol", "root.dev.alice", "root.dev.dave"} {
+		e.Local = append(e.Local, evidence.Setting{Key: "fair." + path + ".weight"})
+	}
+	for path := range strings.FieldsSeq("root.default root.etl root.adhoc root.bob root.erin root.users.carol root.dev.alice root.dev.dave") {
+		e.Scheduler.Queues = append(e.Scheduler.Queues, yarnclient.Queue{Path: path, Leaf: true, Fair: &yarnclient.FairQueue{}})
+	}
+	e.Anonymize()
+	saved := string(must(json.Marshal(e))(t))
+	for name := range strings.FieldsSeq("alice bob carol dave erin") {
+		if strings.Contains(saved, name) {
+			t.Errorf("%s is left in %s", name, saved)
+		}
+	}
+	for i, path := range []string{"root.default", "root.etl", "root.adhoc"} {
+		if got := e.Scheduler.Queues[i].Path; got != path {
+			t.Errorf("%s became %s", path, got)
+		}
+	}
+}
+
+// later adds a copy of the job that waits, with a later id.
+func later(e *evidence.Evidence, n int) {
+	next := *e.App(itsJob)
+	next.ID = fmt.Sprintf("application_1798194016708_%04d", 100+n)
+	e.Apps = append(e.Apps, next)
+}
+
+func TestAJobThatRunsIsNotJudgedByItsSibling(t *testing.T) {
+	e := deadlock(t)
+	later(e, 0)
+	a := e.App(itsJob)
+	a.State, a.Containers, a.Requests = "RUNNING", 1, nil
+	if children := e.Families().Of[aLauncher].Children; len(children) != 2 {
+		t.Fatalf("the launcher has %d jobs", len(children))
+	}
+	expect(t, e, itsJob, stuck.Progressing)
+}
+
+func TestACrowdHeldByAHiddenLimitIsOneGap(t *testing.T) {
+	e := deadlock(t)
+	e.Info.HadoopVersion = "3.4.1"
+	for n := range 300 {
+		later(e, n)
+	}
+	gaps := must(live.New(e))(t).Gaps
+	if len(gaps) != 1 || !strings.Contains(gaps[0].Message, "max-parallel-apps") {
+		t.Errorf("%d gaps: %.300v", len(gaps), gaps)
+	}
+}
+
+func TestASettingThatNothingReadsIsSaidSo(t *testing.T) {
+	e := must(evidence.Open("testdata/mixed-modes.json.gz"))(t)
+	typo := cluster.Change{Key: "yarn.scheduler.capacity.root.b.user-limit-factr", Value: "2"}
+	if a := must(stuck.Judge(t.Context(), e, nil, typo))(t); a.Findings[0].Rule == "unknown-property" || !strings.Contains(text(a), "does not read "+typo.Key) {
+		t.Error(text(a))
+	}
+}
+
+func TestASnapshotEditedPastSenseIsRefused(t *testing.T) {
+	for body, want := range map[string]string{
+		`"scheduler":{"kind":"fifo","queues":[{"path":"root.a","leaf":true}]}`: `queue "root.a"`,
+		`"apps":[{"id":"a","state":"ACCEPTED","amsPreempted":-2}]`:             `application "a"`,
+	} {
+		if _, err := evidence.Read("edited", strings.NewReader(`{"version":1,"info":{},`+body+"}")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", body, err)
+		}
 	}
 }

@@ -19,19 +19,19 @@ type refusal struct {
 // refusals are tried in order. They keep to YARN's own words, as diagnostics also
 // carry the application's: a Spark task too can have "failed 4 times".
 var refusals = []refusal{
-	{regexp.MustCompile(`Queue \S+ is (STOPPED|DRAINING)`), "queue-stopped", "its queue is stopped",
+	{regexp.MustCompile(`Queue \S+ is (STOPPED|DRAINING)`), rules.QueueStopped.ID, "its queue is stopped",
 		"Submit it to another queue, or set the queue's state to RUNNING and refresh the queues"},
-	{regexp.MustCompile(`already has \d+ applications|Maximum system application limit`), "max-applications", "its queue takes no more applications",
+	{regexp.MustCompile(`already has \d+ applications|Maximum system application limit`), rules.TooManyApps.ID, "its queue takes no more applications",
 		"Submit it again once others have ended, or raise maximum-applications"},
-	{regexp.MustCompile(`cannot submit applications to queue|does not have permission to submit`), "queue-acl", "its user may not submit to that queue",
+	{regexp.MustCompile(`cannot submit applications to queue|does not have permission to submit`), rules.QueueACL.ID, "its user may not submit to that queue",
 		"Submit it to another queue, or add the user to the queue's submit ACL"},
 	{regexp.MustCompile(`(?i)unknown queue|non-leaf queue|ambiguous queue|not a leaf queue|rejected by (queue placement|placement rule|a mapping rule)|` +
 		`(illegal|empty) queue name|Max Child Queue limit|auto.?creat\w+ .*queue|parent queue .*does not exist|queue .*no longer exists after restart`),
-		"unknown-queue", "the scheduler has no leaf queue for it", "Submit it to a leaf queue that exists; `yarndoc why-stuck` with no id lists them"},
+		rules.UnknownQueue.ID, "the scheduler has no leaf queue for it", "Submit it to a leaf queue that exists; `yarndoc why-stuck` with no id lists them"},
 	{regexp.MustCompile(`(?i)Invai?lid (label )?resource request.*label|permission to access all labels|node label not enabled`),
-		"node-label-refused", "it asks for a node label that its queue or the cluster does not have", "Drop the label, or add it to the queue's accessible-node-labels"},
+		rules.LabelRefused.ID, "it asks for a node label that its queue or the cluster does not have", "Drop the label, or add it to the queue's accessible-node-labels"},
 	{regexp.MustCompile(`Invalid resource request|capability (required )?is more than the supported max|zero amount of resource`),
-		"request-above-maximum-allocation", "it asks for more than a container may have", "Ask for less, or raise the maximum allocation, which no node's size may be below"},
+		rules.AboveMaximum.ID, "it asks for more than a container may have", "Ask for less, or raise the maximum allocation, which no node's size may be below"},
 	{regexp.MustCompile(`ApplicationMaster for attempt \S+ timed out`), rules.AMNotRegistered.ID, "its AM never reported to the ResourceManager", ""},
 	{regexp.MustCompile(`Application application_\w+ failed \d+ times`), rules.AMFailing.ID, "its AM failed on every attempt", ""},
 }

@@ -208,9 +208,8 @@ func (m *mapReduceJob) waysOut(general *cause) []finding.Fix {
 	if general.wait == nil {
 		return nil
 	}
-	s := &search{judge: m.judge, cause: general, target: m.app}
-	s.before = m.run(m.model.Sim, live.Variant{Drain: true, Tasks: true, Keep: []string{m.app.ID}, Explain: []string{}}, 0)
-	if s.before == nil {
+	s := m.newSearch(general, m.app)
+	if s == nil {
 		return nil
 	}
 	return slices.Concat(s.move(), s.kill())

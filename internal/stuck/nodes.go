@@ -2,7 +2,6 @@ package stuck
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func (j *judge) unhealthyFinding(severity finding.Severity, effect string) findi
 		}
 	}
 	if more := len(reports) - shownReports; more > 0 {
-		f.Notes = append(f.Notes, fmt.Sprintf("There are %d other reports.", more))
+		f.Notes = append(f.Notes, "Not shown: "+words.Count(more, "other report")+".")
 	}
 	return f
 }
@@ -101,7 +100,7 @@ func (j *judge) noNodes(*evidence.App) *cause {
 	for _, n := range j.Nodes {
 		states[n.State]++
 	}
-	f := finding.New(string(finding.NoActiveNodes), finding.Error, finding.Origin{}, "no node is in service, so nothing can start")
+	f := rules.NoActiveNodes.New(finding.Origin{}, "no node is in service, so nothing can start")
 	for _, state := range slices.Sorted(maps.Keys(states)) {
 		f.Facts = append(f.Facts, finding.Fact{Label: state, Value: words.Count(states[state], "node")})
 	}
@@ -143,7 +142,7 @@ func (j *judge) clusterCauses(known []*cause) []*cause {
 		})
 	}
 	var causes []*cause
-	if c := j.noNodes(nil); c != nil && !named(string(finding.NoActiveNodes)) {
+	if c := j.noNodes(nil); c != nil && !named(rules.NoActiveNodes.ID) {
 		causes = append(causes, c)
 	} else if c == nil && len(j.unhealthy()) > 0 && !named(rules.UnhealthyNode.ID) {
 		causes = append(causes, newCause(Progressing, j.unhealthyFinding(finding.Warning, "")))

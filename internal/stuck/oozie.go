@@ -96,7 +96,7 @@ func (j *judge) coordinator(id yarnclient.ID, coord *yarnclient.Coordinator) []*
 		f := rules.CoordinatorInput.New(finding.Origin{}, "%s waits for %s", waiting[0].ID, words.Count(len(waiting[0].Missing), "input"))
 		f.Facts = []finding.Fact{{Label: "due", Value: timestamp(waiting[0].Nominal)}, {Label: "missing", Value: words.Some(waiting[0].Missing, 3)}}
 		if len(waiting) > 1 {
-			f.Notes = []string{fmt.Sprintf("%d later ones wait too.", len(waiting)-1)}
+			f.Notes = []string{"Waiting too: " + words.Count(len(waiting)-1, "later action") + "."}
 		}
 		causes = append(causes, newCause(Waiting, f))
 	}

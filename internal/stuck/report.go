@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/report"
+	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const shownQueues = 15
@@ -123,7 +124,7 @@ func (a *Answer) queueTable(p *report.Printer) {
 	}
 	p.FitTable([]string{"queue", "running", "waiting", "MB used/max", "AM MB/limit"}, rows)
 	if more := len(a.Queues) - shownQueues; more > 0 {
-		p.Paragraph("%d quieter queues are in --format json.", more)
+		p.Paragraph("--format json also has %s.", words.Count(more, "quieter queue"))
 	}
 	p.Gap()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 	"github.com/yarndoc/yarndoc/internal/evidence"
 	"github.com/yarndoc/yarndoc/internal/live"
 	"github.com/yarndoc/yarndoc/internal/rules"
@@ -91,8 +92,8 @@ type judge struct {
 	// model is nil if it could not be built, and unmodelled then says why.
 	model      *live.Model
 	unmodelled error
-	// overridden is true if the model has settings that the cluster does not.
-	overridden bool
+	// overrides are the model's settings that the cluster does not have.
+	overrides []cluster.Change
 	// now and drained are the state as it is and as it ends.
 	now, drained *outcome
 	// budget is the simulated work left for remedies.
@@ -102,7 +103,7 @@ type judge struct {
 // Judge answers for an id or, with nil, for the whole cluster. The overrides
 // are laid over the settings that the evidence shows.
 func Judge(ctx context.Context, e *evidence.Evidence, id *yarnclient.ID, overrides ...cluster.Change) (*Answer, error) {
-	j := &judge{Evidence: e, ctx: ctx, families: e.Families(), budget: remedyBudget, overridden: len(overrides) > 0}
+	j := &judge{Evidence: e, ctx: ctx, families: e.Families(), budget: remedyBudget, overrides: overrides}
 	var causes []*cause
 	var subjects []*evidence.App
 	switch {
@@ -167,8 +168,11 @@ func (j *judge) answer(id *yarnclient.ID, causes []*cause) *Answer {
 			a.Summary = strings.TrimSuffix(a.Summary, outlook[a.Verdict]) + causes[0].outlook
 		}
 	}
-	if j.overridden {
+	if len(j.overrides) > 0 {
 		a.Summary += " That is with the settings of --set."
+	}
+	if j.model != nil {
+		a.Findings = append(a.Findings, confcheck.Unread(j.model.Cluster, j.overrides)...)
 	}
 	a.Findings = append(a.Findings, j.gaps(a.Verdict)...)
 	return a

@@ -49,6 +49,9 @@ func throughSnapshot(tb testing.TB, e *evidence.Evidence) (*evidence.Evidence, s
 	return must(evidence.Read("snapshot", &b))(tb), saved
 }
 
+// sampled picks one in every few of some costly cases, and in CI all of them.
+func sampled(i, every int) bool { return i%every == 0 || os.Getenv("CI") != "" }
+
 func TestRecordedIncidents(t *testing.T) {
 	decoder := json.NewDecoder(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(recording))(t))))(t))
 	n := 0
@@ -56,6 +59,10 @@ func TestRecordedIncidents(t *testing.T) {
 		var s staged
 		if err := decoder.Decode(&s); err != nil {
 			t.Fatal(err)
+		}
+		// The search for a deadlock's lasting fix is most of this test's time.
+		if strings.Contains(s.Name, "/deadlock-") && !sampled(n, 5) {
+			continue
 		}
 		if wrong := s.wrong(must(stuck.Judge(t.Context(), s.Seen, s.Seen.Asked))(t)); wrong != "" {
 			t.Errorf("%s: %s", s.Name, wrong)
@@ -88,12 +95,18 @@ func TestRealOozieDeadlocks(t *testing.T) {
 	} {
 		s := fakeyarn.Start(t, fakeyarn.Recorded(t, name), nil)
 		snapshot, _ := throughSnapshot(t, must(collect(t, at(s), "", true))(t))
-		for _, id := range ids {
+		for i, id := range ids {
+			if !sampled(i, 3) {
+				continue
+			}
 			a := ask(t, at(s), id)
 			f := a.Findings[0]
 			raise := slices.ContainsFunc(f.Fixes, func(fix finding.Fix) bool { return strings.Contains(fix.Summary, "from 0.2 to 0.25") })
 			if a.Verdict != stuck.Stuck || f.Rule != "launcher-deadlock" || len(a.Cycle) != 2 || !strings.HasPrefix(f.Facts[0].Value, "8192 MB = 40960 MB × 0.2") || !raise {
 				t.Errorf("%s, %q:\n%s", name, id, text(a))
+			}
+			if last := f.Fixes[len(f.Fixes)-1]; !last.Checked || !strings.HasPrefix(last.Summary, "For good: give launchers their own queue") {
+				t.Errorf("%s, %q has no lasting fix:\n%s", name, id, text(a))
 			}
 			var asked *yarnclient.ID
 			if id != "" {
@@ -118,7 +131,10 @@ func TestAFailingCallGivesAPartialAnswerThatSaysSo(t *testing.T) {
 		"/conf": stuck.Stuck, "/ws/v1/cluster/metrics": stuck.Stuck, "/ws/v1/cluster/apps/" + child + "/appattempts": stuck.Stuck,
 		"/ws/v1/cluster/scheduler": stuck.Unknown, "/ws/v1/cluster/nodes": stuck.Unknown, "/ws/v1/cluster/apps": stuck.Unknown,
 	} {
-		for _, fault := range []string{"401", "500", "html", "half"} {
+		for i, fault := range []string{"401", "500", "html", "half"} {
+			if want == stuck.Stuck && !sampled(i+len(path), 4) {
+				continue
+			}
 			t.Run(fault+path, func(t *testing.T) {
 				t.Parallel()
 				a := ask(t, at(fakeyarn.Start(t, replies, map[string]http.HandlerFunc{path: fakeyarn.Faults[fault]})), child)
@@ -199,13 +215,13 @@ func TestCausesInOozie(t *testing.T) {
 
 func TestRequestsDoNotGrowWithTheCluster(t *testing.T) {
 	var counts []int
+	var e *evidence.Evidence
 	for _, nodes := range []int{100, 400} {
 		s := fakeyarn.Start(t, fakeyarn.Busy(nodes), nil)
-		if a := ask(t, at(s), fakeyarn.AppID(2*nodes)); a.Findings[0].Rule != "launcher-deadlock" {
-			t.Errorf("%d nodes:\n%s", nodes, text(a))
-		}
+		e = must(collect(t, at(s), fakeyarn.AppID(2*nodes), false))(t)
 		counts = append(counts, len(s.Requests()))
 	}
+	expect(t, e, e.Asked.Value, stuck.Stuck, "launcher-deadlock")
 	if counts[0] < counts[1]-1 || counts[1] > 12 {
 		t.Errorf("requests: %v", counts)
 	}

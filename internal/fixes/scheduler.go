@@ -1,0 +1,16 @@
+package fixes
+
+import "github.com/yarndoc/yarndoc/cluster"
+
+// fairScheduler helps only by its larger default AM share.
+func (s *search) fairScheduler() {
+	if s.Model.Cluster.Scheduler().Kind == cluster.Fair {
+		return
+	}
+	t := s.try([]cluster.Change{{Key: "yarn.resourcemanager.scheduler.class", Value: cluster.Fair.Class()}}, nil)
+	if !s.works(t) {
+		s.useless("the Fair Scheduler")
+		return
+	}
+	s.offer(t, s.fix(t, "Use the Fair Scheduler", "queues and their guarantees must be written anew, for the whole cluster"))
+}

@@ -1,0 +1,231 @@
+package stuck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/fixes"
+	"github.com/yarndoc/yarndoc/internal/live"
+	"github.com/yarndoc/yarndoc/internal/probe"
+	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/sim"
+)
+
+// move sends the target to another queue, which loses no work. Where the rest
+// of a deadlock needs it, as few of the other jobs go along as will do.
+func (s *search) move() []finding.Fix {
+	from := s.model.Queue(s.target.Queue)
+	// Capacity goes on holding back a moved application that max-parallel-apps held.
+	// A reservation holds its node against every queue.
+	if from == nil || s.target.Working() || from.Capacity != nil && s.wait.Limit == finding.MaxRunningApps || s.Metrics.Reserved.MemoryMB > 0 && s.cycle == nil {
+		return nil
+	}
+	ids := []string{s.target.ID}
+	for i := range s.Apps {
+		a := &s.Apps[i]
+		if l := s.families.Of[a.ID]; s.wholly && l != nil && l.App != a && a != s.target && a.Queue == s.target.Queue && !a.Working() && len(ids) < maxMoves {
+			ids = append(ids, a.ID)
+		}
+	}
+	for _, q := range s.otherQueues(from.Path) {
+		name, results := s.model.Spelling(q.Path), map[int]string{}
+		n := probe.Least(1, len(ids), func(n int) (ok bool) {
+			moved := map[string]string{}
+			for _, id := range ids[:n] {
+				moved[id] = name
+			}
+			results[n], _, ok = s.try(s.model.Sim, live.Variant{Moved: moved})
+			return ok
+		})
+		if n == 0 {
+			continue
+		}
+		fix := finding.Fix{
+			Summary: fmt.Sprintf("Now: move %s to %s", words.Count(n, "application"), q.Path), Checked: true, Result: results[n],
+			Cost: "that queue's share is used, and its ACL must let " + s.target.User + " in",
+		}
+		for _, id := range ids[:n] {
+			fix.Commands = append(fix.Commands, words.Command("yarn", "application", "-movetoqueue", id, "-queue", name))
+		}
+		return []finding.Fix{fix}
+	}
+	return nil
+}
+
+// otherQueues lists the open leaves with the most room.
+func (s *search) otherQueues(from string) []sim.QueueState {
+	queues := slices.DeleteFunc(slices.Clone(s.now.Queues), func(q sim.QueueState) bool {
+		shown := s.model.Queue(q.Path)
+		return !q.Leaf || shown == nil || q.Path == from || shown.State != "" && shown.State != "RUNNING"
+	})
+	slices.SortStableFunc(queues, func(a, b sim.QueueState) int {
+		return cmp.Or(cmp.Compare(b.Max.MemoryMB-b.Used.MemoryMB, a.Max.MemoryMB-a.Used.MemoryMB), cmp.Compare(b.Share.MemoryMB, a.Share.MemoryMB))
+	})
+	return queues[:min(len(queues), maxTargets)]
+}
+
+var refresh = []string{"yarn rmadmin -refreshQueues"}
+
+// widen raises the limit by the least that works.
+func (s *search) widen() []finding.Fix {
+	if s.model.Queued(s.target.ID) {
+		if result, _, ok := s.try(s.model.Sim, live.Variant{Refreshed: true}); ok {
+			return []finding.Fix{{
+				Summary: "Now: have the scheduler look again, as the limit has grown since it last did",
+				Checked: true, Result: result, Commands: refresh,
+			}}
+		}
+	}
+	var result string
+	fix, found := fixes.Widen(s.model.Cluster, s.wait, func(changes []cluster.Change) (*sim.Wait, bool) {
+		if s.budget <= 0 {
+			return nil, false
+		}
+		simulator, err := sim.New(s.model.Cluster.With(changes...))
+		if err != nil {
+			return nil, false
+		}
+		said, left, ok := s.try(simulator, live.Variant{Refreshed: true})
+		if ok {
+			result = said
+		}
+		return left, ok
+	})
+	if !found {
+		if s.wait.Limit == finding.AMLimit && s.budget > 0 && len(s.wait.Knobs) > 0 && !s.wholly {
+			f := &s.findings[0]
+			f.Notes = append(f.Notes, "A larger AM share was tried, and does not help: more AMs get in, and their tasks find no room.")
+		}
+		return nil
+	}
+	fix.Summary, fix.Result = "Now: "+words.LowerFirst(fix.Summary), result
+	if fix.Needs == finding.Refresh {
+		fix.Commands = refresh
+	}
+	return []finding.Fix{fix}
+}
+
+// kill finds few applications whose end frees the target: one if one will do,
+// else the shortest run of the best victims from which none can be spared.
+func (s *search) kill() []finding.Fix {
+	var result string
+	works := func(ids []string) bool {
+		said, _, ok := s.try(s.model.Sim, live.Variant{Killed: ids})
+		if ok {
+			result = said
+		}
+		return ok
+	}
+	holders, ahead := s.victims()
+	var killed []string
+	seen := map[string]bool{}
+	for _, a := range holders {
+		if k := fmt.Sprint(s.kind(a), a.Allocated); !seen[k] && len(seen) < 8 && killed == nil {
+			if seen[k] = true; works([]string{a.ID}) {
+				killed = []string{a.ID}
+			}
+		}
+	}
+	// What waits ahead of the target would take the room first.
+	for _, order := range [][]*evidence.App{holders, slices.Concat(ahead, holders)} {
+		ids := idsOf(order[:min(len(order), maxKills)])
+		if len(killed) == 1 || len(ids) < 2 {
+			continue
+		}
+		n := probe.Least(2, len(ids), func(n int) bool { return works(ids[:n]) })
+		ids = ids[:n]
+		for i := n - 2; i >= 0; i-- {
+			if fewer := slices.Delete(slices.Clone(ids), i, i+1); works(fewer) {
+				ids = fewer
+			}
+		}
+		if n > 0 && (killed == nil || len(ids) < len(killed)) {
+			killed = ids
+		}
+	}
+	if killed == nil {
+		return nil
+	}
+	if s.budget > 0 {
+		works(killed)
+	}
+	fix := finding.Fix{Summary: "Now: kill " + words.Count(len(killed), "application"), Checked: true, Result: result, Cost: "the work done so far is lost"}
+	for _, id := range killed {
+		fix.Commands = append(fix.Commands, words.Command("yarn", "application", "-kill", id))
+		if s.families.Of[id] != nil {
+			fix.Cost = "the Oozie action fails, and its workflow takes the error path, which may end its other actions too"
+		}
+	}
+	return []finding.Fix{fix}
+}
+
+// victims lists the holders, those that free most first and then those with the
+// least to lose; and the applications that wait ahead of the target.
+func (s *search) victims() (holders, ahead []*evidence.App) {
+	own := s.families.Of[s.target.ID]
+	spared := func(a *evidence.App) bool { return a == nil || a == s.target || own != nil && a == own.App }
+	for _, id := range s.holders {
+		if a := s.App(id); !spared(a) {
+			holders = append(holders, a)
+		}
+	}
+	frees := func(a *evidence.App) int64 {
+		switch s.wait.Limit {
+		case finding.AMLimit:
+			return s.now.app(a.ID).AM.MemoryMB
+		case finding.MaxRunningApps:
+			return 1
+		default:
+			return a.Allocated.MemoryMB
+		}
+	}
+	sibling := func(a *evidence.App) int {
+		if l := s.families.Of[a.ID]; l != nil && own != nil && l.Workflow == own.Workflow {
+			return 1
+		}
+		return 0
+	}
+	slices.Reverse(holders)
+	slices.SortStableFunc(holders, func(a, b *evidence.App) int {
+		return cmp.Or(cmp.Compare(frees(b), frees(a)), sibling(a)-sibling(b), cmp.Compare(a.MemorySeconds, b.MemorySeconds))
+	})
+	for i := range s.Apps {
+		a := &s.Apps[i]
+		if a == s.target {
+			break
+		}
+		if !spared(a) && !a.HasAM() && a.Queue == s.target.Queue && len(ahead) < maxKills && !slices.Contains(s.holders, a.ID) {
+			ahead = append(ahead, a)
+		}
+	}
+	return holders, ahead
+}
+
+// lasting is the best of lint's cures for the launchers that deadlocked.
+func (s *search) lasting() []finding.Fix {
+	launchers := s.model.Launchers(s.holders)
+	if s.findings[0].Rule != rules.LauncherDeadlock.ID || len(launchers) == 0 {
+		return nil
+	}
+	untried := []finding.Fix{{Summary: "For good: give launchers their own queue; `yarndoc lint` on the workflows finds its size"}}
+	c, err := cluster.Load(s.model.Options())
+	if err != nil || len(launchers) > maxLaunchers || len(s.model.Nodes) > maxLastingNodes {
+		return untried
+	}
+	model := probe.New(s.ctx, c)
+	if model.Sim == nil {
+		return untried
+	}
+	advice, err := fixes.Find(fixes.Seen(model, launchers))
+	if err != nil || len(advice.Cures) == 0 {
+		return untried
+	}
+	best := advice.Cures[0].Fix
+	best.Summary, best.Edits = "For good: "+words.LowerFirst(best.Summary), nil
+	return []finding.Fix{best}
+}
