@@ -53,17 +53,23 @@ mapreduce.job.queuename=etl`,
 	TooManyApps = add(Rule{
 		ID:       "max-applications",
 		Severity: finding.Error,
+		Lint:     true,
 		Summary:  "a queue or user already has as many applications as the Capacity Scheduler accepts",
 		Explanation: "`maximum-applications` counts waiting and running applications together, and a " +
 			"submission past it is rejected, not held. A queue without a value of its own gets the " +
 			"cluster's (default 10000) times its share of the cluster, so a queue of capacity 0 " +
 			"accepts none. A user gets the queue's number times `minimum-user-limit-percent` and " +
-			"`user-limit-factor`.\n\n" +
-			"To hold applications back instead, use `max-parallel-apps` where the release has it.",
-		Bad: `# The eleventh application fails.
-yarn.scheduler.capacity.root.etl.maximum-applications=10`,
-		Good: `# The eleventh application waits.
-yarn.scheduler.capacity.root.etl.max-parallel-apps=10`,
+			"`user-limit-factor`. To hold applications back instead, use `max-parallel-apps` where " +
+			"the release has it.\n\n" +
+			"An Oozie action is two applications, its launcher and its job. Lint reports an app that can " +
+			"have more at once than a limit takes, and finds the least limit that is enough.",
+		Bad: `# flags: --nodes 10x32g:16
+# The launcher takes the one place, and its job is rejected.
+yarn.scheduler.capacity.root.default.maximum-applications=1
+<sqoop xmlns="uri:oozie:sqoop-action:1.0"><command>import --table t</command></sqoop>`,
+		Good: `# flags: --nodes 10x32g:16
+yarn.scheduler.capacity.root.default.maximum-applications=2
+<sqoop xmlns="uri:oozie:sqoop-action:1.0"><command>import --table t</command></sqoop>`,
 	})
 
 	QueueACL = add(Rule{

@@ -60,7 +60,7 @@ func (p *Pass) findDeadlock(v *View) *deadlock {
 	}
 
 	// The fewer assumptions a deadlock needs, the more it is worth reporting.
-	proven := p.provenFilter(v, d.runs)
+	proven := v.provenDeadlock(d.runs)
 	for _, keep := range []filter{proven, submitsForCertain, everyAction} {
 		if keep == nil {
 			continue
@@ -72,7 +72,7 @@ func (p *Pass) findDeadlock(v *View) *deadlock {
 	}
 	d.narrow()
 	if proven == nil {
-		d.assumed.ofActions(v, d.actions())
+		d.assumed.ofActions(v, d.actionsOf(d.fewest))
 	}
 	if concurrency := v.Plan.App.Concurrency; p.Runs == 0 && d.first > 1 && concurrency.Certainty != oozie.Known {
 		d.assumed.add("the coordinator's concurrency is %d", concurrency.Value)
@@ -84,7 +84,7 @@ func (p *Pass) findDeadlock(v *View) *deadlock {
 	if _, wait := probe.Cause(v.Model.Deadlock(d.fewest)); wait != nil {
 		d.assumed.ofFacts(wait.Facts)
 	}
-	p.ofVersions(&d.assumed, v.Plan.App, func(other *View) bool { return p.provenFilter(other, d.runs) != nil })
+	p.ofVersions(&d.assumed, v.Plan.App, func(other *View) bool { return other.provenDeadlock(d.runs) != nil })
 	return d
 }
 
@@ -158,17 +158,6 @@ func placeOfGroup(g *oozie.Group) finding.Origin {
 	return together.Actions(g)[0].Origin
 }
 
-// actions lists those of the fewest launchers, each once.
-func (d *deadlock) actions() []*oozie.Action {
-	var all []*oozie.Action
-	for _, app := range d.fewest {
-		if a := d.action(app.Name); !slices.Contains(all, a) {
-			all = append(all, a)
-		}
-	}
-	return all
-}
-
 // at is the place to change: the concurrency if one run is safe, else the fork,
 // else the action.
 func (d *deadlock) at() finding.Origin {
@@ -193,23 +182,13 @@ func (d *deadlock) cause() string {
 }
 
 func (p *Pass) reportDeadlocks(found []*deadlock) {
-	var causes []string
-	byCause := map[string][]*deadlock{}
-	for _, d := range found {
-		cause := d.cause()
-		if byCause[cause] == nil {
-			causes = append(causes, cause)
-		}
-		byCause[cause] = append(byCause[cause], d)
-	}
-	for _, cause := range causes {
-		same := byCause[cause]
+	for _, same := range groupBy(found, (*deadlock).cause) {
 		parts := make([]finding.Finding, len(same))
 		for i, d := range same {
 			parts[i] = rules.LauncherDeadlock.New(d.at(), "%s can deadlock", d.Plan.App.Name)
 			d.assumed.apply(&parts[i])
 		}
-		p.ReportAll(p.Name+cause, parts, func(kept []int) finding.Finding { return p.sharedDeadlock(pick(same, kept)) })
+		p.ReportAll(p.Name+same[0].cause(), parts, func(kept []int) finding.Finding { return p.sharedDeadlock(pick(same, kept)) })
 	}
 }
 

@@ -13,10 +13,16 @@ import (
 // maxGuards bounds the decisions that are tried one by one.
 const maxGuards = 16
 
-// provenFilter returns actions that deadlock with no assumption about the app,
+func (v *View) provenDeadlock(runs int) filter {
+	return v.proven(func(keep filter) bool {
+		return v.Model.Runs(v.sets(keep), runs).Deadlocks > 0 && v.Model.Runs(v.leanSets(keep), runs).Deadlocks > 0
+	})
+}
+
+// proven returns actions that fail together with no assumption about the app,
 // or nil. They submit a job for certain, what they ask for is known, and at most
 // one undecided decision leads to them: two might never choose them together.
-func (p *Pass) provenFilter(v *View, runs int) filter {
+func (v *View) proven(fail func(filter) bool) filter {
 	guards := []finding.Origin{{}}
 	for _, a := range v.Plan.Actions {
 		if len(guards) <= maxGuards && !slices.Contains(guards, a.Guard) {
@@ -27,7 +33,7 @@ func (p *Pass) provenFilter(v *View, runs int) filter {
 		keep := func(a *oozie.Action) bool {
 			return (a.Guard == guard || a.Guard == finding.Origin{}) && submitsForCertain(a) && v.settled(a)
 		}
-		if v.Model.Runs(v.sets(keep), runs).Deadlocks > 0 && v.Model.Runs(v.leanSets(keep), runs).Deadlocks > 0 {
+		if fail(keep) {
 			return keep
 		}
 	}

@@ -87,8 +87,8 @@ func (p *Pass) reportNoSizeEnough(n need, nodes, runs int, runsAt finding.Origin
 	if fact, ok := d.demand(); ok {
 		f.Facts = append(f.Facts, fact)
 	}
-	if p.provenFilter(d.View, runs) == nil {
-		d.assumed.ofActions(d.View, d.actions())
+	if d.provenDeadlock(runs) == nil {
+		d.assumed.ofActions(d.View, d.actionsOf(d.fewest))
 	}
 	d.assumed.add("the cluster is no larger than that; give its size with --nodes to have fixes simulated")
 	d.assumed.ofCluster(p.Cluster)
@@ -100,7 +100,7 @@ func (p *Pass) reportNoSizeEnough(n need, nodes, runs int, runsAt finding.Origin
 func (p *Pass) sizeFinding(needs []need) finding.Finding {
 	slices.SortStableFunc(needs, func(a, b need) int { return int(b.memoryMB() - a.memoryMB()) })
 	top := needs[0]
-	f := finding.New(rules.LauncherDeadlock.ID, finding.Info, top.at(),
+	f := finding.New(rules.LauncherDeadlock.ID, finding.Info, widestPlace(top.Plan.Together, top.launchers(everyAction)),
 		"%s needs a cluster of at least %d MB (%s of %d MB) to be safe from a launcher deadlock",
 		top.Plan.App.Name, top.memoryMB(), words.Count(top.nodes, "node"), top.size.MemoryMB)
 	maybe := false
@@ -127,14 +127,12 @@ func (p *Pass) sizeFinding(needs []need) finding.Finding {
 	return f
 }
 
-// at is the fork of the app's widest stage, or else its action.
-func (n need) at() finding.Origin {
-	launcher := n.launchers(everyAction)
+// widestPlace is the fork of a group's widest stage, or else its action.
+func widestPlace(g *oozie.Group, launcher func(*oozie.Action) (sim.App, bool)) finding.Origin {
 	width := func(g *oozie.Group) int {
 		sets, _ := setsOf(g, launcher)
 		return probe.Widest(sets)
 	}
-	g := n.Plan.Together
 	for {
 		widest := width(g)
 		i := slices.IndexFunc(g.Members, func(m *oozie.Group) bool { return width(m) == widest })

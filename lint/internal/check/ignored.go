@@ -11,26 +11,20 @@ import (
 
 // checkIgnoredSettings makes one finding of those that are ignored for one reason.
 func (p *Pass) checkIgnoredSettings() {
-	var reasons []string
-	byReason := map[string][]ignored{}
+	var all []ignored
 	for _, v := range p.Views {
 		for _, s := range v.Plan.Ignored {
-			if s.Harmless {
-				continue
+			if !s.Harmless {
+				all = append(all, ignored{s, v})
 			}
-			if byReason[s.Reason] == nil {
-				reasons = append(reasons, s.Reason)
-			}
-			byReason[s.Reason] = append(byReason[s.Reason], ignored{s, v})
 		}
 	}
-	for _, reason := range reasons {
-		settings := byReason[reason]
+	for _, settings := range groupBy(all, func(s ignored) string { return s.Reason }) {
 		parts := make([]finding.Finding, len(settings))
 		for i, s := range settings {
 			parts[i] = rules.LauncherSettingIgnored.New(s.Origin, "%s has no effect", s.Key)
 		}
-		p.ReportAll(reason, parts, func(kept []int) finding.Finding { return p.ignoredFinding(pick(settings, kept)) })
+		p.ReportAll(settings[0].Reason, parts, func(kept []int) finding.Finding { return p.ignoredFinding(pick(settings, kept)) })
 	}
 }
 

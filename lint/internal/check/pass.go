@@ -48,6 +48,9 @@ type Pass struct {
 	plans      map[planKey]*oozie.Plan
 	judged     map[string]assumptions
 	submission func() oozie.Report
+	// rejections remembers which loads are too many applications; shapes numbers their parts.
+	rejections map[load]bool
+	shapes     map[probe.Shape]int
 }
 
 // checks run in this order.
@@ -61,6 +64,7 @@ var checks = []struct {
 	{"launchers below the minimum allocation", (*Pass).checkSmallLaunchers, true},
 	{"the cluster's configuration", (*Pass).checkConfiguration, false},
 	{"launcher deadlocks", (*Pass).checkDeadlocks, true},
+	{"the number of applications", (*Pass).checkOverflows, true},
 	{"launcher heaps", (*Pass).checkLauncherHeaps, true},
 	{"task heaps", (*Pass).checkTaskHeaps, true},
 	{"ignored launcher settings", (*Pass).checkIgnoredSettings, false},
@@ -82,6 +86,7 @@ func Run(ctx context.Context, t Target, report *Report) error {
 		Target: t, Model: probe.New(ctx, t.Cluster), report: report,
 		refusals: map[cluster.Version]bool{}, submission: startSubmission(t),
 		plans: map[planKey]*oozie.Plan{}, judged: map[string]assumptions{},
+		rejections: map[load]bool{}, shapes: map[probe.Shape]int{},
 	}
 	for _, app := range t.Apps {
 		if err := ctx.Err(); err != nil {
@@ -136,6 +141,20 @@ func pick[T any](items []T, indexes []int) []T {
 		picked[i] = items[index]
 	}
 	return picked
+}
+
+// groupBy gathers the items that have one key, in order of first appearance.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
 }
 
 // eachAction visits every action of every app.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
@@ -45,6 +46,17 @@ func (v *View) action(id string) *oozie.Action {
 		}
 	}
 	return v.byID[strings.TrimSuffix(id, " launcher")]
+}
+
+// actionsOf lists the actions of some launchers, each once.
+func (v *View) actionsOf(launchers []sim.App) []*oozie.Action {
+	var all []*oozie.Action
+	for _, app := range launchers {
+		if a := v.action(app.Name); !slices.Contains(all, a) {
+			all = append(all, a)
+		}
+	}
+	return all
 }
 
 // simulated gives the job one task at a time, the least with which it can end.
@@ -101,13 +113,18 @@ func noSuchQueue(g sim.Grant) bool {
 	return g.Refusal != nil && g.Refusal.Rule == rules.UnknownQueue.ID
 }
 
+// withNodes gives ample nodes to a cluster whose size is not known.
+func withNodes(m *probe.Model) *probe.Model {
+	if nodes, _ := m.Cluster.Size(); nodes == 0 {
+		return m.WithNodes(16, cluster.Resource{MemoryMB: 1 << 16, VCores: 64})
+	}
+	return m
+}
+
 // leaves lists the leaf queues, whether or not the cluster's size is known.
 func leaves(m *probe.Model) []sim.QueueState {
-	if nodes, _ := m.Cluster.Size(); nodes == 0 {
-		m = m.WithNodes(16, cluster.Resource{MemoryMB: 1 << 16, VCores: 64})
-	}
 	var all []sim.QueueState
-	for _, q := range m.Queues() {
+	for _, q := range withNodes(m).Queues() {
 		if q.Leaf {
 			all = append(all, q)
 		}
