@@ -214,7 +214,7 @@ func TestABaselinedMissingFileHidesNoOther(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, files{"z/workflow.xml": fork(1, hive("z.hql"))})
-	if f := only(t, run(t, "--baseline known.json"), "missing-file", finding.Warning); f.File != filepath.Join("z", "workflow.xml") {
+	if f := only(t, run(t, "--baseline known.json"), "missing-file", finding.Info); f.File != filepath.Join("z", "workflow.xml") {
 		t.Errorf("got %+v", f)
 	}
 }

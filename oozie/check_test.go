@@ -190,3 +190,30 @@ func FuzzLoadPlanAndCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestManyMissingFilesAreABuildsButASlipIsNot(t *testing.T) {
+	severities := func(names string) string {
+		body := "<exec>run</exec>"
+		for name := range strings.FieldsSeq(names) {
+			body += element("file", name+".sh")
+		}
+		tree := single("", shell("0.3", body))
+		tree["load.sh"] = ""
+		var got []string
+		for _, f := range check(t, on(t, "5"), tree) {
+			got = append(got, fmt.Sprint(f.Severity, " ", len(f.Related)))
+		}
+		return strings.Join(got, ", ")
+	}
+	expect(t, "a few", severities("extract publish"), "warning 0, warning 0")
+	expect(t, "many", severities("extract publish compact validate archive notify"), "info 5")
+	expect(t, "many and a slip", severities("extract publish compact validate archive notify laod"), "warning 0, info 5")
+}
+
+func TestAWorkflowThatMayBeCalledNeedsNoNameNode(t *testing.T) {
+	tree := files{"child/workflow.xml": strings.Replace(single("", java)["workflow.xml"], "<name-node>hdfs://nn</name-node>", "", 1)}
+	const message = ": neither this action nor <global> has a <name-node> (E0701)"
+	expect(t, "alone", said(check(t, on(t, "5"), tree)), "error"+message)
+	tree["main/workflow.xml"] = single("", call("${elsewhere}", "<propagate-configuration/>"))["workflow.xml"]
+	expect(t, "beside a call that leads nowhere", said(check(t, on(t, "5"), tree)), "info"+message)
+}

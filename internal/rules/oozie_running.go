@@ -38,7 +38,8 @@ var MissingFile = add(Rule{
 	Summary: "a script, job-xml or sub-workflow is not in the app's folder",
 	Explanation: `Oozie opens such a file only when it starts the action, which then fails (JA008). Lint
 		looks for paths that are relative to the app's folder, and passes over jars. It is never
-		an error, since a build may supply the file; many missing files are one finding.`,
+		an error, since a build may supply the file. More than five show such a build, and are
+		one ` + "`info`" + `; a name that is a slip from that of a file beside it stays a warning.`,
 	Bad: `<shell xmlns="uri:oozie:shell-action:0.3">
   <exec>load.sh</exec>
   <file>laod.sh</file>

@@ -68,7 +68,8 @@ var MissingNameNode = add(Rule{
 		` + "`<resource-manager>`" + `. They may come from the action, from ` + "`<global>`" + `, from the
 		` + "`<global>`" + ` of a workflow that calls this one with ` + "`<propagate-configuration/>`" + `, or from
 		` + "`oozie.actions.default.*`" + ` in oozie-site.xml. Otherwise Oozie refuses the workflow with
-		E0701. A workflow that nothing in the tree calls is judged as a top-level one.`,
+		E0701. A workflow that nothing in the tree calls is judged as a top-level one, and the
+		finding is only ` + "`info`" + ` if a sub-workflow action that lint cannot follow may call it.`,
 	Bad: `<workflow-app xmlns="uri:oozie:workflow:0.5" name="demo">
   <start to="a"/>
   <action name="a">

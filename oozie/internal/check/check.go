@@ -36,6 +36,8 @@ type run struct {
 	openCall *job.Gap
 	// lacked are the variables that have been reported as missing from a properties file.
 	lacked map[string]bool
+	// listings counts the folders that were read for a missing file.
+	listings int
 }
 
 // checker checks one definition, with each job that submits it, as one release of Oozie would.

@@ -159,8 +159,8 @@ func (c *checker) coordinator() {
 
 func (s submitted) absent() {
 	for _, gap := range s.job.Unfound {
-		if gap.Absent {
-			s.report(rules.MissingFile, gap.Origin, "%s is not in the tree", gap.Name)
+		if gap.Absent != "" {
+			s.missing(gap.Origin, gap.Name, gap.Absent)
 		}
 	}
 }

@@ -144,6 +144,7 @@ func (c *checker) servers(actions []*source.Element) {
 		f.Related = lacking[1:]
 		if j := c.jobs[bare]; j.Caller == nil && j.Submitter == nil && c.openCall != nil {
 			assume(f, "it is not the sub-workflow of %s, which was not found and would inherit a <global>", c.openCall.Origin)
+			f.Severity = finding.Info
 		} else {
 			f.Notes = []string{"If the server has oozie.actions.default." + name + ", give it with --conf or --set."}
 		}

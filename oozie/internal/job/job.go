@@ -52,8 +52,8 @@ func (j *Job) Sealed() *Job {
 type Gap struct {
 	Kind, Name, Reason string
 	Origin             finding.Origin
-	// Absent is true if the path is in the app's own folder, and nothing is there.
-	Absent bool
+	// Absent is the local path, if that is in the app's own folder and nothing is there.
+	Absent string
 }
 
 // DefaultsName is the name of the file of default properties beside each kind of definition.
@@ -197,6 +197,9 @@ func (s *Set) Find(j *Job, ref *source.Element, kind tree.Kind, gapKind string) 
 	if f != nil {
 		return f, Gap{}
 	}
-	local, own := tree.Local(path, j.File)
-	return nil, Gap{gapKind, el.Show(path), why, ref.TextOrigin(), own && !s.Tree.Exists(local)}
+	gap := Gap{Kind: gapKind, Name: el.Show(path), Reason: why, Origin: ref.TextOrigin()}
+	if local, own := tree.Local(path, j.File); own && !s.Tree.Exists(local) {
+		gap.Absent = local
+	}
+	return nil, gap
 }

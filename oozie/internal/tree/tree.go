@@ -241,3 +241,17 @@ func (t *Tree) Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil && t.inside(filepath.Dir(path))
 }
+
+// Beside lists the names in a path's folder, if that is in the tree.
+func (t *Tree) Beside(path string) []string {
+	dir := filepath.Dir(path)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || !t.inside(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // What cannot be listed suggests nothing.
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name()
+	}
+	return names
+}
