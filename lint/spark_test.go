@@ -13,6 +13,9 @@ func TestSparkSettingsOfActionsAndDefaults(t *testing.T) {
 		{action + "--executor-memory 1.5g</spark-opts></spark>", "invalid-spark-setting", 1},
 		{action + "--executor-memory ${size}</spark-opts></spark>", "invalid-spark-setting", 0},
 		{action + "--executor-memory 100g</spark-opts></spark>", "request-above-maximum-allocation", 1},
+		// 4096 + 409 + 4096 MB is above the maximum of 8192.
+		{action + "--executor-memory 4g --conf spark.memory.offHeap.enabled=true --conf spark.memory.offHeap.size=4g</spark-opts></spark>", "request-above-maximum-allocation", 1},
+		{action + "--executor-memory 4g --conf spark.memory.offHeap.size=4g</spark-opts></spark>", "request-above-maximum-allocation", 0},
 		{defaults + "spark.executor.memory   8g", "request-above-maximum-allocation", 1},
 		{defaults + "spark.executor.memory {{ size }}", "invalid-spark-setting", 0},
 		{defaults + "spark.executor.memory 4g\nspark.executor.extraJavaOptions -XX:MaxDirectMemorySize=4g", "off-heap-exceeds-container", 1},

@@ -99,7 +99,8 @@ func (o sparkOptions) container(role string, usualMB int64) Container {
 	if err != nil || !(factor >= 0 && factor < 100) {
 		factor = 0.1
 	}
-	least := max(int64(float64(memory.Value)*factor), 384)
+	floor := sparkSize(o.get("384", role+".minMemoryOverhead"), 384)
+	least := max(int64(float64(memory.Value)*factor), floor.Value)
 	oldKey := "spark.yarn." + strings.TrimPrefix(role, "spark.") + ".memoryOverhead"
 	overhead := sparkSize(o.get(fmt.Sprint(least), role+".memoryOverhead", oldKey), least)
 	total := doubt(as(memory, memory.Value+overhead.Value), overhead)
@@ -107,6 +108,22 @@ func (o sparkOptions) container(role string, usualMB int64) Container {
 		total.Origin, total.Key = overhead.Origin, overhead.Key
 	}
 	return Container{MemoryMB: total, VCores: number(o.get("1", role+".cores"), 1)}
+}
+
+// executor adds off-heap memory, as Spark does from 3.0. An action does not say
+// which Spark it gets, so the sum is then assumed.
+func (o sparkOptions) executor() Container {
+	c := o.container("spark.executor", 1024)
+	size := o.get("0", "spark.memory.offHeap.size")
+	if mb, ok := megabytes(size.Value, 1); isTrue(o.get("false", "spark.memory.offHeap.enabled")) && (mb > 0 || !ok) {
+		c.MemoryMB = assumed(doubt(c.MemoryMB, size))
+		c.MemoryMB.Value += mb
+		c.MemoryMB.How += fmt.Sprintf(" + %d off-heap", mb)
+		if c.MemoryMB.Origin.File == "" {
+			c.MemoryMB.Origin, c.MemoryMB.Key = size.Origin, size.Key
+		}
+	}
+	return c
 }
 
 func (p *planner) spark(a *Action, from *job.Action) {
@@ -134,7 +151,7 @@ func (p *planner) spark(a *Action, from *job.Action) {
 	a.Child = &Child{
 		Engine: Value[Engine]{Value: Spark}, User: p.App.User, ClientMode: mode.Value == "client",
 		Queue: queueName(o.get("default", "spark.yarn.queue")),
-		Task:  o.container("spark.executor", 1024),
+		Task:  o.executor(),
 		Tasks: number(o.get("2", "spark.executor.instances"), 2),
 	}
 	if isTrue(o.get("false", "spark.dynamicAllocation.enabled")) {
