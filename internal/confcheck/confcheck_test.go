@@ -172,3 +172,14 @@ func TestStep(t *testing.T) {
 		expect(t, tc[0]+" "+tc[2], found, tc[3])
 	}
 }
+
+func TestTheSearchForSlipsIsBounded(t *testing.T) {
+	var text strings.Builder
+	for i := range 5 * maxSearches {
+		fmt.Fprintf(&text, "yarn.%s.%d=1;", strings.Repeat("x", maxKeyLength), i)
+	}
+	found := All(probe.New(t.Context(), load(t, "3.4", text.String())))
+	if len(found) != 1 || found[0].Rule != "not-checked" || found[0].Line != maxSearches+2 {
+		t.Errorf("got %+v", found)
+	}
+}

@@ -84,12 +84,33 @@ func (v *review) tooNew(d cluster.Definition, since cluster.Version) {
 	}
 }
 
-func (v *review) unknownKey(d cluster.Definition) {
-	if len(v.found) > 10*maxChecked {
-		return
+// maxSearches bounds the keys that are compared with all real ones.
+const maxSearches = 1000
+
+// maySearch counts a search for the key that d was meant to be, and owns up to the first that is one too many.
+func (v *review) maySearch(d cluster.Definition) bool {
+	if v.searches++; v.searches == maxSearches+1 {
+		v.found = append(v.found, rules.NotChecked.New(d.KeyOrigin, "more than %d keys are not Hadoop's; from here on none was checked for a slip", maxSearches))
 	}
+	return v.searches <= maxSearches
+}
+
+var reference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
+
+// variablesOf returns the keys that some value refers to.
+func variablesOf(defs []cluster.Definition) map[string]bool {
+	keys := map[string]bool{}
+	for _, d := range defs {
+		for _, m := range reference.FindAllStringSubmatch(d.Raw, -1) {
+			keys[m[1]] = true
+		}
+	}
+	return keys
+}
+
+func (v *review) unknownKey(d cluster.Definition) {
 	// A key that another setting refers to is the user's own variable.
-	if slices.ContainsFunc(v.defs, func(other cluster.Definition) bool { return strings.Contains(other.Raw, "${"+d.Key+"}") }) {
+	if v.variables()[d.Key] || !v.maySearch(d) {
 		return
 	}
 	near, sure := nearest(d.Key, realKeys())

@@ -108,7 +108,7 @@ func (v *review) capacityKey(d cluster.Definition, unlisted map[string]int) {
 	switch {
 	case setting != nil && v.Cluster.Hadoop().Compare(setting.since) < 0:
 		v.tooNew(d, setting.since)
-	case setting != nil, len(d.Key) > 10*maxKeyLength:
+	case setting != nil, len(d.Key) > 10*maxKeyLength, !v.maySearch(d):
 	case q == nil:
 		v.rootless(d, rest)
 	default:

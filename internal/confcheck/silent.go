@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
@@ -30,7 +31,10 @@ type review struct {
 	queues *capacityconf.Config
 	// partial is true when a deployment tool adds to the files.
 	partial bool
-	found   []finding.Finding
+	// variables are the keys that values refer to.
+	variables func() map[string]bool
+	searches  int
+	found     []finding.Finding
 }
 
 func newReview(m *probe.Model) *review {
@@ -39,6 +43,7 @@ func newReview(m *probe.Model) *review {
 	v.defs = slices.DeleteFunc(c.Definitions(), func(d cluster.Definition) bool {
 		return d.Kind == cluster.OozieActionFile
 	})
+	v.variables = sync.OnceValue(func() map[string]bool { return variablesOf(v.defs) })
 	v.partial = slices.ContainsFunc(c.Files(), func(f cluster.File) bool { return f.Partial })
 	if len(c.Keys(capacityconf.Prefix)) > 0 {
 		v.queues = capacityconf.Load(v.r)
@@ -189,18 +194,23 @@ func (v *review) otherScheduler() {
 		f.Facts = []finding.Fact{{Label: "scheduler", Value: schedulerNames[used.Kind], Origin: used.Origin}}
 		return f
 	}
-	var first *finding.Finding
+	// The Fair Scheduler's own keys are one cause.
+	var fair []cluster.Setting
 	for _, key := range c.Keys("yarn.") {
-		s, _ := c.Get(key)
-		if !otherSchedulers(c, key) || strings.HasPrefix(key, capacityconf.Prefix) || s.Origin.File == "" {
-			continue
+		switch s, _ := c.Get(key); {
+		case !otherSchedulers(c, key) || strings.HasPrefix(key, capacityconf.Prefix) || s.Origin.File == "":
+		case strings.HasPrefix(key, fairPrefix):
+			fair = append(fair, s)
+		case strings.Contains(key, "increment"):
+			report(s.Origin, key, cluster.Fair).Notes = []string{"This scheduler rounds requests to a multiple of the minimum allocation."}
+		default:
+			report(s.Origin, key, cluster.Fair)
 		}
-		if first != nil && strings.HasPrefix(key, fairPrefix) {
-			first.Related = append(first.Related, s.Origin)
-		} else if f := report(s.Origin, key, cluster.Fair); strings.HasPrefix(key, fairPrefix) {
-			first = f
-		} else if first = nil; strings.Contains(key, "increment") {
-			f.Notes = []string{"This scheduler rounds requests to a multiple of the minimum allocation."}
+	}
+	if len(fair) > 0 {
+		f := report(fair[0].Origin, fair[0].Key, cluster.Fair)
+		for _, s := range fair[1:] {
+			f.Related = append(f.Related, s.Origin)
 		}
 	}
 	// Every installation has the files of both, so only queues of one's own tell of an intention.

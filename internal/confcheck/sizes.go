@@ -1,7 +1,6 @@
 package confcheck
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -42,7 +41,7 @@ func (v *review) amRoom() {
 			// Older releases know a leaf only by its short name.
 			app.Queue = dotted.Last(q.Path)
 		}
-		result, err := v.Sim.Run(context.Background(), sim.Workload{Apps: []sim.App{app, app}, Until: 10})
+		result, err := v.Sim.Run(v.Context(), sim.Workload{Apps: []sim.App{app, app}, Until: 10})
 		if err != nil {
 			return
 		}
