@@ -27,6 +27,8 @@ type scanner struct {
 	// externalDTD means that entities may be declared in a file that is not read.
 	externalDTD bool
 	expanded    int
+	// oddNames is true if a name is one on which etree has the last word.
+	oddNames bool
 }
 
 // scope is the namespaces that one open element declares, by prefix.
@@ -147,7 +149,11 @@ func (s *scanner) comment() *Error {
 func (s *scanner) name() string {
 	start := s.at
 	s.at += nameLength(s.rest())
-	return s.text[start:s.at]
+	name := s.text[start:s.at]
+	if len(name) != utf8.RuneCountInString(name) || strings.Count(name, ":") > 1 {
+		s.oddNames = true
+	}
+	return name
 }
 
 // nameLength measures the name at the start of s. etree has the last word on

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -110,6 +111,23 @@ func FuzzParseXML(f *testing.F) {
 			if todo[0].FirstText(); !strings.HasPrefix(doc.Slice(todo[0].Outer), "<") {
 				t.Errorf("<%s> is misplaced", todo[0].Name)
 			}
+		}
+	})
+}
+
+// The short cut for plain markup must give what etree gives.
+func FuzzPlainMarkupIsAsDecoded(f *testing.F) {
+	f.Add("<a xmlns:p='u' b='1\n2'> x <!-- <c> --><p:b c=\"'\"/>é<d>y<!---->z</d>\n</a>")
+	f.Add("<a:b:c xmlns:a='u' :d='>' e:='' />")
+	f.Fuzz(func(t *testing.T, text string) {
+		file := DecodeText("f", []byte(text))
+		s := scanner{file: file, text: file.Text, doc: &Document{File: file}}
+		if s.scan() != nil {
+			return
+		}
+		want, wantErr := s.decode()
+		if got, err := Parse(file); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"encoding/xml"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -156,13 +157,54 @@ func ParseXML(path string, data []byte) (*Document, error) {
 // accept. It never loads an external entity. Its error is an *Error.
 //
 // etree keeps no places and lets some malformed files through, so a light scan
-// of the markup comes first; etree then supplies the text and values.
+// of the markup comes first. Where anything has to be decoded, etree then
+// supplies the text and values.
 func Parse(f *File) (*Document, error) {
 	s := scanner{file: f, text: f.Text, doc: &Document{File: f}}
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
-	root := s.doc.Root
+	if s.oddNames || !isPlain(f.Slice(s.doc.Root.Outer)) {
+		return s.decode()
+	}
+	takeAsWritten(s.doc.Root)
+	return s.doc, nil
+}
+
+// isPlain reports whether well-formed markup means just what it says. Most
+// files do, and decoding them would take several times as long as the scan.
+func isPlain(markup string) bool {
+	return !slices.ContainsFunc([]string{"&", "\r", "<![", "<?", "\uFFFE", "\uFFFF"}, func(s string) bool { return strings.Contains(markup, s) })
+}
+
+// takeAsWritten is fill for plain markup.
+func takeAsWritten(e *Element) {
+	for i := range e.Attrs {
+		e.Attrs[i].Value = attrSpaces.Replace(e.File.Slice(e.Attrs[i].Inner))
+	}
+	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.declaresNamespace() })
+	var buffer [16]string
+	parts, from := buffer[:0], e.Inner.Start
+	for _, child := range e.Children {
+		parts, from = appendText(parts, e.File.Text[from:child.Outer.Start]), child.Outer.End
+		takeAsWritten(child)
+	}
+	e.Text = strings.Join(appendText(parts, e.File.Text[from:e.Inner.End]), "")
+}
+
+// appendText appends what lies between the comments of a text.
+func appendText(parts []string, text string) []string {
+	for text != "" {
+		before, comment, _ := strings.Cut(text, "<!--")
+		_, text, _ = strings.Cut(comment, "-->")
+		parts = append(parts, before)
+	}
+	return parts
+}
+
+// decode has etree read what the scan has passed.
+func (s *scanner) decode() (*Document, error) {
+	f, root := s.file, s.doc.Root
 	tree := etree.NewDocument()
 	tree.ReadSettings = etree.ReadSettings{Entity: s.entities, PreserveDuplicateAttrs: true}
 	if err := tree.ReadFromString(f.Slice(root.Outer)); err != nil {
