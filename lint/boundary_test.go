@@ -3,6 +3,7 @@ package lint_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/lab"
+	"github.com/yarndoc/yarndoc/internal/testenv"
 	"github.com/yarndoc/yarndoc/lint"
 )
 
@@ -104,8 +106,13 @@ func TestQuietAtTheWidestForkThatHadoopCompletes(t *testing.T) {
 	if len(recorded.Widest) == 0 {
 		t.Fatal("nothing is recorded: run make lint-record")
 	}
-	for hadoop := range recorded.Widest {
-		for _, b := range boundaries {
+	// The sample has each cluster on one version, and each version.
+	stride := testenv.Stride(len(recorded.Widest))
+	for i, hadoop := range slices.Sorted(maps.Keys(recorded.Widest)) {
+		for j, b := range boundaries {
+			if (i+j)%stride != 0 {
+				continue
+			}
 			t.Run(hadoop+" "+b.name, func(t *testing.T) {
 				n, ok := recorded.Widest[hadoop][b.name]
 				if !ok {
@@ -114,9 +121,9 @@ func TestQuietAtTheWidestForkThatHadoopCompletes(t *testing.T) {
 				if n > 0 {
 					none(t, run(t, b.lint(t, hadoop, n)), "launcher-deadlock")
 				}
-				// No fix is simulated for what goes to a baseline, which keeps the other versions quick.
+				// No fix is simulated for what goes to a baseline, which keeps the others quick.
 				flags := b.lint(t, hadoop, n+1)
-				if hadoop != "3.4.1" {
+				if hadoop != "3.4.1" || stride > 1 {
 					o := with(t, flags+" --baseline known.json")
 					o.UpdateBaseline = true
 					if _, err := lint.Run(t.Context(), o); err != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,11 @@ import (
 )
 
 // All the files in this package's tests are made up.
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // as the command does
+	m.Run()
+}
 
 const capacity = "yarn.scheduler.capacity."
 

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,11 +17,7 @@ func TestLintAgreesWithRecordedVerdicts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			step := 1
-			if os.Getenv("CI") == "" {
-				step = 4
-			}
-			tally, err := r.Compare(t.Context(), t.TempDir(), step)
+			tally, err := r.Compare(t.Context(), t.TempDir(), testenv.Stride(20))
 			if err != nil {
 				t.Fatal(err)
 			}

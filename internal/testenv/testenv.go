@@ -45,3 +45,12 @@ func Missing(tb testing.TB, what string) {
 	}
 	tb.Skipf("needs %s", what)
 }
+
+// Stride is the step at which to replay a long recording: n by default, which
+// gives a fixed sample, and 1 in CI.
+func Stride(n int) int {
+	if os.Getenv("CI") != "" {
+		return 1
+	}
+	return n
+}
