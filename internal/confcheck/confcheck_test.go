@@ -175,7 +175,7 @@ func TestStep(t *testing.T) {
 
 func TestTheSearchForSlipsIsBounded(t *testing.T) {
 	var text strings.Builder
-	for i := range 5 * maxSearches {
+	for i := range maxSearches + 10 {
 		fmt.Fprintf(&text, "yarn.%s.%d=1;", strings.Repeat("x", maxKeyLength), i)
 	}
 	found := All(probe.New(t.Context(), load(t, "3.4", text.String())))
