@@ -4,28 +4,23 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/testenv"
 	"github.com/yarndoc/yarndoc/lint"
 )
 
-func corpusOptions(tb testing.TB) lint.Options {
-	return lint.Options{
-		Paths: []string{testenv.Corpus(tb, "oozie-apps")},
-		Cluster: cluster.Options{
-			Paths: []string{testenv.Corpus(tb, "cluster-conf", "hadoop", "shipped-2.7.1")},
-			Nodes: []cluster.NodeGroup{{Count: 10, Size: cluster.Resource{MemoryMB: 32768, VCores: 16}}},
-		},
-	}
-}
-
+// BenchmarkCorpus has a cluster on which the corpus's coordinators can deadlock, and one on which they cannot.
 func BenchmarkCorpus(b *testing.B) {
-	o := corpusOptions(b)
-	for b.Loop() {
-		if _, err := lint.Run(b.Context(), o); err != nil {
-			b.Fatal(err)
-		}
+	for name, conf := range map[string]string{"tight": "hadoop/shipped-2.7.1", "roomy": "kylin/hdp-sandbox"} {
+		b.Run(name, func(b *testing.B) {
+			o := with(b, "--nodes 10x32g:16")
+			o.Paths, o.Cluster.Paths = []string{testenv.Corpus(b, "oozie-apps")}, []string{testenv.Corpus(b, "cluster-conf", conf)}
+			for b.Loop() {
+				if _, err := lint.Run(b.Context(), o); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 
