@@ -18,17 +18,18 @@ import (
 	"github.com/yarndoc/yarndoc/internal/testenv"
 )
 
-// TestManualRuns runs each page's code blocks in order, in a shell and in a new
-// copy of the examples. docs/architecture.md has the forms that a block may take.
+// TestManualRuns runs each page's code blocks in order, in a new copy of the
+// examples. docs/architecture.md has the forms that a block may take.
 func TestManualRuns(t *testing.T) {
 	servers := manualServers(t)
+	t.Setenv("HADOOP_CONF_DIR", "")
+	t.Setenv("OOZIE_URL", "")
 	for _, p := range manual(t) {
 		// The examples of rules are run where the rules are.
 		if len(p.blocks) == 0 || p.name == "docs/rules.md" {
 			continue
 		}
 		t.Run(p.name, func(t *testing.T) {
-			t.Parallel()
 			r := &reader{t: t, dir: t.TempDir(), servers: servers}
 			if err := examples.Write(r.dir); err != nil {
 				t.Fatal(err)
@@ -120,7 +121,7 @@ func (r *reader) enter(line, shown string) {
 	case words[0] != "git":
 		r.t.Fatalf("%s: a test cannot run %s, so the block needs a note", r.place, words[0])
 	}
-	code, out := r.shell(line)
+	code, out := r.execute(line)
 	if code > worst || !shownPattern(shown).MatchString(out) {
 		r.t.Errorf("%s: exit code %d, or other output than the page shows:\n$ %s\n%s", r.place, code, line, out)
 	}
@@ -140,6 +141,17 @@ func shownPattern(shown string) *regexp.Regexp {
 		}
 	}
 	return regexp.MustCompile(pattern + `\z`)
+}
+
+// execute spares a plain call of yarndoc the cost of two processes.
+func (r *reader) execute(line string) (code int, out string) {
+	if !strings.HasPrefix(line, "yarndoc ") || strings.ContainsAny(line, "|&;<>$*") {
+		return r.shell(line)
+	}
+	r.t.Chdir(r.dir)
+	var both strings.Builder
+	code = run(r.t.Context(), yarndocCalls(line)[0], &both, &both)
+	return code, both.String()
 }
 
 // shell finds yarndoc on the path, where TestMain put it.

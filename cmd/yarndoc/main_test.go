@@ -25,6 +25,9 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: os.Getenv("GOLDIE_UPDATE") == "true",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
+			// Scripts run side by side, and their processes are short.
+			env.Setenv("GOMAXPROCS", "1")
+			env.Setenv("GOGC", "400")
 			return nil
 		},
 	})

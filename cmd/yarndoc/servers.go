@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"os"
 	"os/user"
 	"strings"
@@ -120,10 +121,19 @@ func gather(c *cli.Context, q evidence.Question) (*evidence.Evidence, error) {
 		return nil, err
 	}
 	if !client.HasResourceManager() && (q.ID == nil || q.ID.Kind == yarnclient.ApplicationID || !client.HasOozie()) {
-		return nil, usagef(c, "no ResourceManager is known; give --rm, or --conf or HADOOP_CONF_DIR with a yarn-site.xml that names one")
+		return nil, noResourceManager(c)
 	}
 	ctx, cancel := context.WithTimeout(c.Context, c.Duration("timeout"))
 	defer cancel()
 	e, err := evidence.Collect(ctx, client, q)
 	return e, cmp.Or(c.Context.Err(), err)
+}
+
+// noResourceManager points to the server in a pasted link. It is not asked
+// unbidden, since it would be given credentials.
+func noResourceManager(c *cli.Context) error {
+	if link, err := url.Parse(c.Args().First()); err == nil && link.Host != "" && strings.Contains(link.Path, "/application_") {
+		return usagef(c, "no ResourceManager is known; if it is the one in the link, add --rm %s://%s", link.Scheme, link.Host)
+	}
+	return usagef(c, "no ResourceManager is known; give --rm, or --conf or HADOOP_CONF_DIR with a yarn-site.xml that names one")
 }
