@@ -23,10 +23,8 @@ func (s *scheduler) Submit(a *yarn.App) *yarn.Refusal {
 	}
 	conf, no := s.directory.Place(capacityconf.Submission{Name: a.Name, User: a.User, Groups: a.Groups, Queue: a.Requested})
 	if no != nil {
-		if no.Parent != nil && s.queueOf(no.Parent) == nil {
+		if no.Parent != nil {
 			s.enter(no.Parent)
-			s.version++
-			s.update()
 		}
 		return refuse(rules.UnknownQueue.ID, "submitted to", no.Origin, a.Requested, "%s", no.Message)
 	}
@@ -98,42 +96,47 @@ func (s *scheduler) enter(conf *capacityconf.Queue) *queue {
 		s.created = map[*capacityconf.Queue]*queue{}
 	}
 	for _, step := range conf.Lineage() {
-		if s.queueOf(step) == nil {
-			s.directory.Add(step)
-			s.created[step] = s.addQueue(step)
+		if s.queueOf(step) != nil {
+			continue
+		}
+		managed := step.Parent.Creates.V == capacityconf.Managed
+		unfunded := managed && !s.canFund(step)
+		s.directory.Add(step)
+		q := s.addQueue(step)
+		s.created[step], q.unfunded = q, unfunded
+		s.version++
+		if s.conf.MixedModes.V || managed && s.weights {
+			s.update()
+			continue
+		}
+		for _, sh := range q.parent.shares {
+			s.sizeChildren(sh)
+		}
+		if managed {
+			// Nothing tells the new queue its room until a node is offered to it.
+			q.limit = s.world.Total
+		} else {
+			// Only the queues under its parent hear of it, as if the parent could have the whole cluster.
+			s.passLimits(q.parent.shares[0], s.world.Total)
 		}
 	}
 	return s.created[conf]
 }
 
-// create makes a leaf on demand, and sizes it.
+// create makes a leaf on demand, unless its parent is full and minds that.
 func (s *scheduler) create(conf *capacityconf.Queue) (*queue, *yarn.Refusal) {
-	unfunded := false
-	if conf.Parent.Creates.V == capacityconf.Managed {
-		parent := s.queueOf(conf.Parent)
-		if unfunded = !s.canFund(parent.shares[0], conf.Shares[""]); unfunded && parent.FailWhenFull {
-			return nil, refuse(rules.UnknownQueue.ID, "parent", parent.Creates.Origin, fmt.Sprintf("%s, with %d queues", parent.Path, len(parent.children)),
-				"queue %s cannot be created: its parent's guarantee is used up", conf.Path)
-		}
+	if parent := conf.Parent; parent.FailWhenFull && !s.canFund(conf) {
+		children := fmt.Sprintf("%s, with %d queues", parent.Path, len(s.queueOf(parent).children))
+		return nil, refuse(rules.UnknownQueue.ID, "parent", parent.Creates.Origin, children,
+			"queue %s cannot be created: its parent's guarantee is used up", conf.Path)
 	}
-	leaf := s.enter(conf)
-	leaf.unfunded = unfunded
-	s.version++
-	if conf.Parent.Creates.V == capacityconf.Managed && !s.weights {
-		// Nothing tells the new queue its room until a node is offered to it.
-		for _, sh := range leaf.parent.shares {
-			s.sizeChildren(sh)
-		}
-		leaf.limit = s.world.Total
-	} else {
-		s.update()
-	}
-	return leaf, nil
+	return s.enter(conf), nil
 }
 
-// canFund reports whether a managed parent has a template's guarantee left.
-func (s *scheduler) canFund(parent *share, template *capacityconf.Share) bool {
+// canFund reports whether a managed parent has the guarantee of a new leaf left.
+func (s *scheduler) canFund(leaf *capacityconf.Queue) bool {
 	const epsilon = 0.0001
+	parent, template := s.queueOf(leaf.Parent).shares[0], leaf.Shares[""]
 	wanted := template.Fraction() * parent.fraction
 	if amount := template.Capacity.V.Amount; amount.MemoryMB != 0 {
 		wanted = s.calc.Divide(s.world.Total, amount, parent.nominal) * parent.fraction

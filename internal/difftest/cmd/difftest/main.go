@@ -18,6 +18,8 @@ import (
 	"github.com/yarndoc/yarndoc/internal/lab"
 )
 
+var errHeldOut = fmt.Errorf("seeds from %d up are held out for the published figures", difftest.HeldOut)
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := app().RunContext(ctx, os.Args)
@@ -106,7 +108,7 @@ func chosenSpecs(c *cli.Context) ([]difftest.Spec, error) {
 		return nil, fmt.Errorf("--seeds %q is not FIRST-LAST", c.String("seeds"))
 	}
 	if last >= difftest.HeldOut {
-		return nil, fmt.Errorf("seeds from %d up are held out for the published figures", difftest.HeldOut)
+		return nil, errHeldOut
 	}
 	var schedulers []cluster.SchedulerKind
 	for _, name := range c.StringSlice("scheduler") {
@@ -149,6 +151,9 @@ func withCase(ctx context.Context, name string, use func(*lab.RM, difftest.Recor
 	spec, err := difftest.ParseSpec(name)
 	if err != nil {
 		return err
+	}
+	if spec.Seed >= difftest.HeldOut {
+		return errHeldOut
 	}
 	return difftest.WithRM(spec.Version, func(rm *lab.RM) error {
 		r, err := difftest.Draw(ctx, rm, spec)
