@@ -30,16 +30,10 @@ func (im *Import) days() Window {
 
 // AddCoordinators takes in the runs that the coordinators and bundles at a path start.
 func (im *Import) AddCoordinators(path string) error {
-	project, err := oozie.Load([]string{path}, oozie.Options{Properties: im.Properties, HDFSPaths: im.HDFSPaths})
+	apps, err := simulate.OozieApps(path, oozie.Options{Properties: im.Properties, HDFSPaths: im.HDFSPaths})
 	if err != nil {
 		return err
 	}
-	for _, f := range project.Findings {
-		if f.Severity == finding.Error {
-			return fmt.Errorf("%s: %s", finding.Origin{File: f.File, Line: f.Line}, f.Message)
-		}
-	}
-	apps := slices.DeleteFunc(project.Apps, func(a *oozie.App) bool { return a.Variant > 0 })
 	if !slices.ContainsFunc(apps, func(a *oozie.App) bool { return a.Schedule != nil }) {
 		return fmt.Errorf("%s holds no job history, coordinator or bundle", path)
 	}

@@ -6,14 +6,15 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/internal/evidence"
+	"github.com/yarndoc/yarndoc/internal/fairconf"
 	"github.com/yarndoc/yarndoc/internal/scenario"
+	"github.com/yarndoc/yarndoc/internal/settings"
 	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/internal/words"
+	"github.com/yarndoc/yarndoc/sim"
 )
 
 // The ResourceManager keeps only the times of a finished application, and its
@@ -22,20 +23,22 @@ import (
 func oneCore(mb int64) cluster.Resource { return cluster.Resource{MemoryMB: mb, VCores: 1} }
 
 // sizer estimates sizes on a cluster whose containers are multiples of step.
-type sizer struct{ step, largest, mapReduceAM int64 }
+type sizer struct {
+	step, largest, mapReduceAM int64
+	// yarn is nil if the cluster cannot be simulated.
+	yarn *sim.Simulator
+}
 
 func newSizer(c *cluster.Cluster) sizer {
-	number := func(key string, usual int64) int64 {
-		s, _ := c.Get(key)
-		if n, err := strconv.ParseInt(strings.TrimSpace(s.Value), 10, 32); err == nil && n > 0 {
-			return n
-		}
-		return usual
-	}
-	z := sizer{number("yarn.scheduler.minimum-allocation-mb", 1024), number("yarn.scheduler.maximum-allocation-mb", 8192), number("yarn.app.mapreduce.am.resource.mb", 1536)}
+	r := settings.New(c)
+	bounds := r.Bounds()
+	step := bounds.Min.Memory
 	if c.Scheduler().Kind == cluster.Fair {
-		z.step = min(z.step, number("yarn.scheduler.increment-allocation-mb", 1024))
+		fair, _ := fairconf.Load(c) // what is wrong with it comes out in the replay
+		step = fair.IncrementMB
 	}
+	z := sizer{step: max(step.V, 1), largest: max(bounds.Max.Memory.V, 1), mapReduceAM: r.Int(amMemoryKey, 1536).V}
+	z.yarn, _ = sim.New(c)
 	return z
 }
 
@@ -43,11 +46,15 @@ func (z sizer) nearest(mb float64) int64 {
 	return min(max(int64(math.Round(mb/float64(z.step))), 1)*z.step, z.largest)
 }
 
-// usualAM is the default of a job's framework.
+// usualAM is what a job is granted for the default of its framework.
 func (z sizer) usualAM(j *job) int64 {
 	// Spark asks for its 1 GB and 384 MB of overhead.
 	mb := cmp.Or(map[string]int64{"MAPREDUCE": z.mapReduceAM, "SPARK": 1408}[j.seen.Type], 1024)
-	return (mb + z.step - 1) / z.step * z.step
+	var granted int64
+	if z.yarn != nil {
+		granted = z.yarn.Admit(sim.App{User: j.user, Queue: j.queue, AM: oneCore(mb)}).AM.MemoryMB
+	}
+	return cmp.Or(granted, z.nearest(float64(mb)))
 }
 
 // container is the size that is left for each vcore beside an AM's, or 0 if
@@ -100,8 +107,12 @@ func (im *Import) estimate(ctx context.Context, s *scenario.Scenario, families e
 		}
 		votes[kind(j)][z.exactAM(j)]++
 	}
+	usual := map[[3]string]int64{}
 	for _, j := range open {
-		am, tally := z.usualAM(j), votes[kind(j)]
+		if usual[kind(j)] == 0 {
+			usual[kind(j)] = z.usualAM(j)
+		}
+		am, tally := usual[kind(j)], votes[kind(j)]
 		if tally[0]*2 < jobs[kind(j)] {
 			am = cmp.Or(z.exactAM(j), slices.MaxFunc(slices.Sorted(maps.Keys(tally)), func(a, b int64) int { return tally[a] - tally[b] }), am)
 		}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yarndoc/yarndoc/internal/hadoopconf"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie"
@@ -93,7 +93,7 @@ func (im *Import) addStream(path string, from io.Reader) error {
 	case bytes.Contains(head, []byte(`"takenAt"`)):
 		return errors.New("this is a snapshot; give it with --snapshot")
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), bytes.HasPrefix(bytes.TrimSpace(head), []byte("/*")):
-		return im.addTrace(r)
+		return im.addTrace(r, maxTraceObject)
 	}
 	return errors.New("this is no .jhist file, load simulator trace in UTF-8, or Oozie coordinator")
 }
@@ -149,16 +149,17 @@ func confBeside(history, id string) map[string]string {
 	if err != nil {
 		return nil
 	}
-	var doc struct {
-		Properties []struct {
-			Name  string `xml:"name"`
-			Value string `xml:"value"`
-		} `xml:"property"`
+	doc, err := source.ParseXML(path, data)
+	if err != nil {
+		return nil
 	}
-	_ = xml.Unmarshal(data, &doc)
 	conf := map[string]string{}
-	for _, p := range doc.Properties {
-		conf[p.Name] = p.Value
+	noIncludes := func(string, string) (*source.Document, error) { return nil, hadoopconf.ErrNoSuchFile }
+	for _, def := range (hadoopconf.Release{3, 4}).ReadXML(doc, noIncludes).Definitions {
+		// A key's present name beats an older one.
+		if key := hadoopconf.Canonical(def.Key); key == def.Key || conf[key] == "" {
+			conf[key] = def.Value
+		}
 	}
 	return conf
 }

@@ -135,7 +135,7 @@ func (im *Import) base() (*scenario.Scenario, error) {
 func merged(groups []cluster.NodeGroup) []cluster.NodeGroup {
 	var kinds []cluster.NodeGroup
 	for _, g := range groups {
-		if at := slices.IndexFunc(kinds, func(k cluster.NodeGroup) bool { return k.Size == g.Size && k.Label == g.Label }); at >= 0 {
+		if at := slices.IndexFunc(kinds, func(k cluster.NodeGroup) bool { return k.Size == g.Size && k.Label == g.Label && k.Shared == g.Shared }); at >= 0 {
 			kinds[at].Count += g.Count
 		} else {
 			kinds = append(kinds, g)

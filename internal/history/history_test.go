@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"net/http"
@@ -68,6 +69,30 @@ func TestLoadSimulatorTrace(t *testing.T) {
 		if err := new(Import).addStream("t.json", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestOnlyEachObjectOfATraceIsBounded(t *testing.T) {
+	add := func(text string) error { return new(Import).addTrace(bufio.NewReader(strings.NewReader(text)), 1000) }
+	if err := add("/*" + strings.Repeat(" ", 9000) + "*/" + strings.Repeat(madeUpTrace, 20)); err != nil {
+		t.Error(err)
+	}
+	if err := add(`{"job.id": "` + strings.Repeat("x", 1000) + `"}`); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Fair raises Spark's 1408 MB to the minimum and then to a multiple of its increment.
+func TestTheUsualAMIsRoundedAsTheSchedulerDoes(t *testing.T) {
+	c, err := cluster.Load(cluster.Options{Set: []cluster.Change{
+		{Key: "yarn.resourcemanager.scheduler.class", Value: cluster.Fair.Class()}, {Key: "yarn.scheduler.minimum-allocation-mb", Value: "512"},
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	z := newSizer(c)
+	if am := z.usualAM(&job{seen: &evidence.App{App: yarnclient.App{Type: "SPARK"}}}); am != 2048 || z.step != 1024 {
+		t.Errorf("an AM of %d MB, in steps of %d", am, z.step)
 	}
 }
 

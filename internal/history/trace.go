@@ -23,6 +23,9 @@ var (
 // maxTraceTasks bounds the tasks of a trace, whose counts can say any number.
 const maxTraceTasks = 50_000_000
 
+// maxTraceObject bounds the bytes of one object, which is held whole while it is read.
+const maxTraceObject = 128 << 20
+
 // whole is a number that SLS takes with or without quotes.
 type whole int64
 
@@ -84,17 +87,24 @@ type rumenJob struct {
 }
 
 // addTrace reads a stream of JSON objects, which may follow a licence in a comment.
-func (im *Import) addTrace(r *bufio.Reader) error {
-	if _, err := r.ReadString('{'); err != nil {
+func (im *Import) addTrace(r *bufio.Reader, objectLimit int64) error {
+	_, err := r.ReadSlice('{')
+	for errors.Is(err, bufio.ErrBufferFull) {
+		_, err = r.ReadSlice('{')
+	}
+	if err != nil {
 		return errors.New("it holds no JSON object")
 	}
 	_ = r.UnreadByte() // a byte was just read
-	budget, found := maxTraceTasks, false
-	for n, dec := 1, json.NewDecoder(r); ; n++ {
+	budget, found, object := maxTraceTasks, false, &io.LimitedReader{R: r}
+	for n, dec := 1, json.NewDecoder(object); ; n++ {
 		var t traced
+		object.N = objectLimit
 		err := dec.Decode(&t)
 		var j *job
 		switch {
+		case err != nil && object.N == 0:
+			err = fmt.Errorf("it is larger than the limit of %d MiB", objectLimit>>20)
 		case errors.Is(err, io.EOF) && found:
 			return nil
 		case errors.Is(err, io.EOF):

@@ -2,12 +2,10 @@ package lab
 
 import (
 	"fmt"
-	"html"
 	"maps"
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 )
 
@@ -139,13 +137,4 @@ func freePorts(tb testing.TB, n int) []int {
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
 	return ports
-}
-
-// SiteXML writes settings as one of Hadoop's configuration files.
-func SiteXML(set map[string]string) []byte {
-	text := []byte("<configuration>\n")
-	for _, key := range slices.Sorted(maps.Keys(set)) {
-		text = fmt.Appendf(text, "<property><name>%s</name><value>%s</value></property>\n", html.EscapeString(key), html.EscapeString(set[key]))
-	}
-	return append(text, "</configuration>\n"...)
 }

@@ -75,8 +75,10 @@ type shortfall struct {
 
 // The scores of what is worse than any lateness.
 const (
-	scoreStuck   = 1e6
-	scoreInvalid = 1e9
+	scoreStuck = 1e6
+	// scoreFailsWhole is worse than any plan that fails only without a node.
+	scoreFailsWhole = 3 * scoreStuck
+	scoreInvalid    = 1e9
 )
 
 func (s *shortfall) add(score float64, format string, args ...any) {
@@ -229,7 +231,7 @@ func (s *solver) hold(ctx context.Context, t *simulate.Trial, hurry bool) (short
 	}
 	if short := s.goal.judge(o); short.score > 0 || !s.goal.Survive {
 		if short.score > 0 && s.goal.Survive {
-			short.score += scoreStuck * 3 // worse than any plan that fails only without a node
+			short.score += scoreFailsWhole
 		}
 		return short, nil
 	}

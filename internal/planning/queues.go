@@ -34,10 +34,12 @@ type queue struct {
 type tree struct {
 	fair   bool
 	queues []queue
+	// weightUnder sums the weights of each parent's children.
+	weightUnder map[string]float64
 }
 
 func treeOf(c *cluster.Cluster) (tree, error) {
-	t := tree{fair: c.Scheduler().Kind == cluster.Fair}
+	t := tree{fair: c.Scheduler().Kind == cluster.Fair, weightUnder: map[string]float64{}}
 	switch {
 	case t.fair:
 		t.queues = fairQueues(c)
@@ -46,9 +48,12 @@ func treeOf(c *cluster.Cluster) (tree, error) {
 	default:
 		return t, errors.New("only the Capacity and Fair schedulers have queues to share out")
 	}
+	for _, q := range t.queues {
+		t.weightUnder[q.parent] += q.weight
+	}
 	for i := range t.queues {
 		q := &t.queues[i]
-		q.share = 100 * q.weight / max(t.siblingWeight(q.parent), 1e-9)
+		q.share = 100 * q.weight / max(t.weightUnder[q.parent], 1e-9)
 	}
 	return t, nil
 }
@@ -104,15 +109,6 @@ func fairQueues(c *cluster.Cluster) []queue {
 
 func (t tree) children(parent string) []queue {
 	return slices.DeleteFunc(slices.Clone(t.queues), func(q queue) bool { return q.parent != parent })
-}
-
-func (t tree) siblingWeight(parent string) (sum float64) {
-	for _, q := range t.queues {
-		if q.parent == parent {
-			sum += q.weight
-		}
-	}
-	return sum
 }
 
 // named reports whether a name, with or without root or the parents, means a path.
@@ -250,7 +246,7 @@ func (t tree) shareOut(parent string, fixed map[string]float64) ([]cluster.Chang
 		}
 		value := format(share)
 		if q.weighted {
-			value = format(share * t.siblingWeight(parent) / 100)
+			value = format(share * t.weightUnder[parent] / 100)
 		}
 		if q.weighted && !t.fair {
 			value += "w"

@@ -240,7 +240,7 @@ func (s *solver) survival(ctx context.Context, a *Answer) error {
 	a.check(tried)
 	if a.Solved, a.Summary = tried.meets(), "the plan does not survive the loss of a node"; a.Solved {
 		a.Summary = "the plan survives the loss of any one node"
-	} else if tried.seeds[0].score >= 3*scoreStuck {
+	} else if tried.seeds[0].score >= scoreFailsWhole {
 		a.Summary = "the plan misses the goal even with all its nodes"
 	}
 	return nil

@@ -47,6 +47,18 @@ func TestFrozenSampleIsReadAndWrittenBack(t *testing.T) {
 	}
 }
 
+func TestASharedPartitionIsReadAndWrittenBack(t *testing.T) {
+	const nodes = "{count: 2, label: gpu, shared: true}"
+	text := []byte("version: 1\nworkload: [{app: {}}]\nnodes: [" + nodes + "]")
+	s, err := parse("s.yaml", text)
+	if err != nil || validate(t, text) != nil || !s.Nodes[0].Shared || !bytes.Contains(written(t, s), []byte(nodes)) {
+		t.Errorf("got %+v, %v", s, err)
+	}
+	if _, err := parse("s.yaml", bytes.Replace(text, []byte("label: gpu, "), nil, 1)); err == nil {
+		t.Error("the default partition was shared")
+	}
+}
+
 func validate(t *testing.T, text []byte) error {
 	t.Helper()
 	schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(Schema))

@@ -87,7 +87,7 @@ func (r *reader) workflow(m mapping) *Workflow {
 			Duration: r.duration(am, "duration"), Containers: am.Number("containers", Unset, 0, MaxContainers),
 		}
 		if am.Has("submits") {
-			a.Submits = new(am.flag("submits"))
+			a.Submits = new(am.Flag("submits"))
 		}
 		w.Actions = append(w.Actions, a)
 	}
@@ -116,7 +116,7 @@ func (r *reader) child(n *yaml.Node, depth int) *Child {
 	m := r.mapping(n, "a child", "child")
 	c := &Child{
 		Name: m.Text("name"), User: m.Text("user"), Queue: m.Text("queue"),
-		After: m.seconds("after", 0), Detach: m.flag("detach"),
+		After: m.seconds("after", 0), Detach: m.Flag("detach"),
 	}
 	if m.Has("mapreduce") {
 		r.refuse(m, "a MapReduce child has this under `mapreduce`", keys()["app"]...)

@@ -43,7 +43,9 @@ func Write(w io.Writer, s *Scenario, dir string, comment []string) error {
 	section(out, "nodes", s.Nodes, func(g cluster.NodeGroup) string {
 		f := fields{"count: " + strconv.Itoa(g.Count)}
 		f.size("memory", "vcores", g.Size)
-		f.text("label", g.Label)
+		if f.text("label", g.Label); g.Shared {
+			f.add("shared", "true")
+		}
 		return "- " + f.String()
 	})
 	setting := func(c cluster.Change) string { return quote(c.Key) + ": " + quote(c.Value) }

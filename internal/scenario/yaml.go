@@ -98,8 +98,6 @@ func (r *reader) refuse(m mapping, why string, keys ...string) {
 	}
 }
 
-func (m mapping) flag(key string) bool { return m.Choice(key, "true", "false") == "true" }
-
 func (m mapping) seconds(key string, unset int) int {
 	return yamlfile.Parsed(m.Mapping, key, unset, ParseTime)
 }

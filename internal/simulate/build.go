@@ -36,8 +36,9 @@ type builder struct {
 
 func (b *builder) build() error {
 	if live := b.study.options.Live; live != nil {
+		nodes, _ := b.Cluster.Size()
 		for i, app := range live.Apps {
-			b.Workload.Apps, b.jobOf = append(b.Workload.Apps, b.onNodesLeft(app)), append(b.jobOf, i)
+			b.Workload.Apps, b.jobOf = append(b.Workload.Apps, onNodesLeft(app, nodes)), append(b.jobOf, i)
 			b.Jobs = append(b.Jobs, Job{Name: app.Name, Group: app.Name, From: i, To: i + 1})
 		}
 	}
@@ -59,8 +60,7 @@ func (b *builder) build() error {
 
 // onNodesLeft has a live application ask again for what it holds on nodes that
 // the variant does away with.
-func (b *builder) onNodesLeft(app sim.App) sim.App {
-	nodes, _ := b.Cluster.Size()
+func onNodesLeft(app sim.App, nodes int) sim.App {
 	live := *app.Live
 	if live.AMNode > nodes {
 		live.AMNode = 0

@@ -227,8 +227,12 @@ func (o *Outcome) jobEnds() []int {
 // offered is the MB-seconds of the nodes in service over the run.
 func (o *Outcome) offered() float64 {
 	end := o.Result.Makespan + 1
-	_, total := o.Cluster.Size()
-	sum := float64(total.MemoryMB) * float64(end)
+	var sum float64
+	memory := []float64{0} // nodes count from 1
+	for _, g := range o.Cluster.Nodes() {
+		sum += float64(g.Size.MemoryMB) * float64(g.Count) * float64(end)
+		memory = append(memory, slices.Repeat([]float64{float64(g.Size.MemoryMB)}, g.Count)...)
+	}
 	events := slices.Clone(o.Workload.Events)
 	slices.SortStableFunc(events, func(a, b sim.NodeEvent) int { return a.At - b.At })
 	outSince := map[int]int{}
@@ -242,23 +246,14 @@ func (o *Outcome) offered() float64 {
 		if leaves := e.State == sim.Lost || e.State == sim.Unhealthy; leaves && !out {
 			outSince[e.Node] = min(e.At, end)
 		} else if !leaves && out {
-			sum -= o.nodeMemory(e.Node) * float64(min(e.At, end)-since)
+			sum -= memory[e.Node] * float64(min(e.At, end)-since)
 			delete(outSince, e.Node)
 		}
 	}
 	for node, since := range outSince {
-		sum -= o.nodeMemory(node) * float64(end-since)
+		sum -= memory[node] * float64(end-since)
 	}
 	return sum
-}
-
-func (o *Outcome) nodeMemory(node int) float64 {
-	for _, g := range o.Cluster.Nodes() {
-		if node -= g.Count; node <= 0 {
-			return float64(g.Size.MemoryMB)
-		}
-	}
-	return 0
 }
 
 // spans are an application's waits, within the makespan and each with a limit.

@@ -36,10 +36,10 @@ func (s *Study) loadOozie() error {
 	return err
 }
 
-// openApps returns the apps at a path, each with its first set of properties.
-func (s *Study) openApps(w *scenario.Workflow) ([]*oozie.App, error) {
-	o := oozie.Options{Properties: merged(w.Properties, s.options.Properties), HDFSPaths: merged(s.scenario.HDFSPaths, s.options.HDFSPaths)}
-	project, err := oozie.Load([]string{w.Path}, o)
+// OozieApps returns the apps at a path, each with its first set of properties.
+// A file that Oozie would refuse is an error.
+func OozieApps(path string, o oozie.Options) ([]*oozie.App, error) {
+	project, err := oozie.Load([]string{path}, o)
 	if err != nil {
 		return nil, err
 	}
@@ -48,11 +48,15 @@ func (s *Study) openApps(w *scenario.Workflow) ([]*oozie.App, error) {
 			return nil, fmt.Errorf("%s: %s", finding.Origin{File: f.File, Line: f.Line}, f.Message)
 		}
 	}
-	apps := slices.DeleteFunc(project.Apps, func(a *oozie.App) bool { return a.Variant > 0 })
-	if len(apps) == 0 {
-		return nil, fmt.Errorf("%s holds no Oozie workflow, coordinator or bundle", w.Path)
+	return slices.DeleteFunc(project.Apps, func(a *oozie.App) bool { return a.Variant > 0 }), nil
+}
+
+func (s *Study) openApps(w *scenario.Workflow) ([]*oozie.App, error) {
+	apps, err := OozieApps(w.Path, oozie.Options{Properties: merged(w.Properties, s.options.Properties), HDFSPaths: merged(s.scenario.HDFSPaths, s.options.HDFSPaths)})
+	if err == nil && len(apps) == 0 {
+		err = fmt.Errorf("%s holds no Oozie workflow, coordinator or bundle", w.Path)
 	}
-	return apps, nil
+	return apps, err
 }
 
 func merged(base, over map[string]string) map[string]string {

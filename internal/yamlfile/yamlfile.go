@@ -218,6 +218,9 @@ func (m Mapping) Choice(key string, choices ...string) string {
 	})
 }
 
+// Flag reads true or false, which is the default.
+func (m Mapping) Flag(key string) bool { return m.Choice(key, "true", "false") == "true" }
+
 // Number reads a whole number within bounds.
 func (m Mapping) Number(key string, unset, least, most int) int {
 	return Parsed(m, key, unset, func(s string) (int, error) {
@@ -248,8 +251,11 @@ func (r *Reader) Nodes(items []*yaml.Node) []cluster.NodeGroup {
 				r.Fail(n, "nodes: %v", err)
 			}
 		} else {
-			m := r.Mapping(n, "a group of nodes", "count", "memory", "vcores", "label")
+			m := r.Mapping(n, "a group of nodes", "count", "memory", "vcores", "label", "shared")
 			g = cluster.NodeGroup{Count: m.Number("count", 1, 0, cluster.MaxNodes), Size: m.Size("memory", "vcores"), Label: m.Text("label")}
+			if g.Shared = m.Flag("shared"); g.Shared && g.Label == "" {
+				r.Fail(m.Values["shared"], "shared: only nodes with a label can be")
+			}
 		}
 		if total += g.Count; total > cluster.MaxNodes {
 			r.Fail(n, "a cluster may have at most %d nodes", cluster.MaxNodes)
