@@ -2,7 +2,10 @@
 // between releases.
 package mrconf
 
-import "github.com/yarndoc/yarndoc/cluster"
+import (
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/releases"
+)
 
 // The settings that decide when reducers start and when they are killed.
 const (
@@ -43,31 +46,17 @@ type Behaviour struct {
 	CanEndEarly, EndsEarly bool
 }
 
-var behaviours = []struct {
-	since cluster.Version
-	Behaviour
-}{
-	{release(2, 0, 0), Behaviour{StaleAsks: true, RerunsUnneeded: true}},
-	{release(2, 6, 5), Behaviour{}},
-	{release(2, 7, 0), Behaviour{StaleAsks: true, RerunsUnneeded: true, TaskLimits: true}},
-	{release(2, 7, 3), Behaviour{UrgentReruns: true, TaskLimits: true}},
-	{release(2, 7, 5), Behaviour{UrgentReruns: true, TaskLimits: true, CanEndEarly: true}},
-	{release(2, 8, 0), Behaviour{UrgentReruns: true, TaskLimits: true, DeductsAsks: true}},
-	{release(2, 8, 2), Behaviour{UrgentReruns: true, TaskLimits: true, DeductsAsks: true, CanEndEarly: true}},
-	{release(3, 0, 0), Behaviour{UrgentReruns: true, TaskLimits: true, DeductsAsks: true, CanEndEarly: true, EndsEarly: true}},
-}
-
-func release(major, minor, patch int) cluster.Version {
-	return cluster.Version{Major: major, Minor: minor, Patch: patch}
+// A fix that came late to one line is missing from the first releases of the next.
+var behaviours = releases.History[Behaviour]{
+	releases.Since(0, 0, 0, func(b *Behaviour) { b.StaleAsks, b.RerunsUnneeded = true, true }),
+	releases.Since(2, 6, 5, func(b *Behaviour) { b.StaleAsks, b.RerunsUnneeded = false, false }),
+	releases.Since(2, 7, 0, func(b *Behaviour) { b.StaleAsks, b.RerunsUnneeded, b.TaskLimits = true, true, true }),
+	releases.Since(2, 7, 3, func(b *Behaviour) { b.StaleAsks, b.RerunsUnneeded, b.UrgentReruns = false, false, true }),
+	releases.Since(2, 7, 5, func(b *Behaviour) { b.CanEndEarly = true }),
+	releases.Since(2, 8, 0, func(b *Behaviour) { b.DeductsAsks, b.CanEndEarly = true, false }),
+	releases.Since(2, 8, 2, func(b *Behaviour) { b.CanEndEarly = true }),
+	releases.Since(3, 0, 0, func(b *Behaviour) { b.EndsEarly = true }),
 }
 
 // BehaviourOf returns the behaviour of a release's AM.
-func BehaviourOf(v cluster.Version) Behaviour {
-	found := behaviours[0].Behaviour
-	for _, b := range behaviours {
-		if v.Compare(b.since) >= 0 {
-			found = b.Behaviour
-		}
-	}
-	return found
-}
+func BehaviourOf(v cluster.Version) Behaviour { return behaviours.At(v) }
