@@ -93,6 +93,9 @@ func New(e *evidence.Evidence, overrides ...cluster.Change) (*Model, error) {
 	if _, known := m.settings.get("yarn.scheduler.minimum-allocation-mb"); !known && e.Lacks(evidence.PartSettings) {
 		m.assume("the minimum allocation is taken to be Hadoop's default; give --conf with yarn-site.xml")
 	}
+	if slices.ContainsFunc(m.Nodes, func(n *yarnclient.Node) bool { return n.Label != "" }) {
+		m.assume("node labels are taken as exclusive; if `yarn cluster --list-node-labels` shows one that is not, its idle nodes also serve requests with no label")
+	}
 	return m, nil
 }
 

@@ -205,3 +205,11 @@ func TestASnapshotEditedPastSenseIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestLabelsAreSaidToBeTakenAsExclusive(t *testing.T) {
+	e := deadlock(t)
+	e.Nodes = append(e.Nodes, yarnclient.Node{ID: "gpu1:8041", State: "RUNNING", Label: "gpu", Total: e.Nodes[0].Total})
+	if gaps := must(live.New(e))(t).Gaps; len(gaps) != 1 || !strings.Contains(gaps[0].Message, "exclusive") {
+		t.Errorf("%v", gaps)
+	}
+}
