@@ -58,6 +58,9 @@ func hdfsFiles(ctx context.Context, address string, o Options) ([]file, error) {
 				files = append(files, file{
 					name: shown + f.Path, size: f.Size, modified: f.Modified, named: f.Path == root,
 					open: func() (io.ReadCloser, error) { return client.OpenFile(ctx, f.Path) },
+					beside: func(base string) (io.ReadCloser, error) {
+						return client.OpenFile(ctx, path.Join(path.Dir(f.Path), base))
+					},
 				})
 			case strings.Count(f.Path[len(root):], "/") > maxRemoteDepth:
 				return nil, fmt.Errorf("%s%s is more than the limit of %d folders deep", shown, root, maxRemoteDepth)

@@ -30,6 +30,7 @@ type input struct {
 	*bufio.Reader
 	// name is for messages. File is the path, if there is one.
 	name, file string
+	beside     func(base string) (io.ReadCloser, error)
 }
 
 func (in *input) head() []byte {

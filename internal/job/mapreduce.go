@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
@@ -17,6 +19,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/mapreduce/story"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
 
@@ -35,7 +38,7 @@ func readHistory(in *input) ([]*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	conf, gap := confBeside(in.file, h.ID)
+	conf, gap := confBeside(in, h.ID)
 	j := fromHistory(h, conf, in.name)
 	j.Gaps = gap
 	if j.StoryFile = in.file; h.Damage != "" {
@@ -47,18 +50,37 @@ func readHistory(in *input) ([]*Job, error) {
 	return []*Job{j}, nil
 }
 
-// confBeside reads the job's configuration, if it lies beside a history on disk.
-func confBeside(history, id string) (conf diagnose.Conf, gaps []string) {
+// confBeside reads the job's configuration, if it lies beside its history.
+func confBeside(history *input, id string) (conf diagnose.Conf, gaps []string) {
 	name, ok := jhist.ConfName(id + ".jhist")
-	path := filepath.Join(filepath.Dir(history), name)
-	if _, err := os.Stat(path); history == "" || !ok || err != nil {
-		return nil, nil
+	path := filepath.Join(filepath.Dir(history.file), name)
+	var err error
+	switch {
+	case !ok:
+	case history.beside != nil:
+		conf, err = confFrom(history, name)
+	case history.file != "":
+		if _, err = os.Stat(path); err == nil {
+			conf, err = diagnose.ReadConf(path)
+		}
 	}
-	conf, err := diagnose.ReadConf(path)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, yarnclient.ErrNotFound) {
 		return nil, []string{"the job's configuration was not read: " + err.Error()}
 	}
 	return conf, nil
+}
+
+func confFrom(history *input, name string) (diagnose.Conf, error) {
+	r, err := history.beside(name)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	data, err := source.ReadStream(r, source.MaxSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return diagnose.ParseConf(history.name[:strings.LastIndex(history.name, "/")+1]+name, data)
 }
 
 // fromServer adds the configuration and the counters. Where JobHistory does not

@@ -225,7 +225,7 @@ func (f file) read(ctx context.Context, count func(int), use func(*input) error)
 	if err != nil {
 		return err
 	}
-	if in.name = f.name; f.local {
+	if in.name, in.beside = f.name, f.beside; f.local {
 		in.file = f.name
 	}
 	return use(in)

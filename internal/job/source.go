@@ -37,6 +37,8 @@ type file struct {
 	size     int64
 	modified time.Time
 	open     func() (io.ReadCloser, error)
+	// beside opens another file of its folder, if it is not on disk.
+	beside func(base string) (io.ReadCloser, error)
 	// named is true if the user gave it, and did not merely give its folder.
 	named bool
 }

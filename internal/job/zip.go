@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 )
 
 // maxZip bounds an archive, and what its files say that they hold.
@@ -39,7 +40,10 @@ func readZip(ctx context.Context, in *input, o Options) ([]*Job, error) {
 	var packed, plain uint64
 	for _, f := range archive.File {
 		packed, plain = packed+min(f.CompressedSize64, maxZip), plain+min(f.UncompressedSize64, maxBytes+1)
-		files = append(files, file{name: in.name + "/" + f.Name, size: int64(f.UncompressedSize64), modified: f.Modified, open: f.Open})
+		files = append(files, file{
+			name: in.name + "/" + f.Name, size: int64(f.UncompressedSize64), modified: f.Modified, open: f.Open,
+			beside: func(base string) (io.ReadCloser, error) { return archive.Open(path.Join(path.Dir(f.Name), base)) },
+		})
 	}
 	if plain > maxBytes || plain > freeBytes && plain/maxRatio > packed {
 		return nil, fmt.Errorf("it unpacks to more than the limit of %d GB, or %d times its size", maxBytes>>30, maxRatio)

@@ -33,6 +33,11 @@ func ReadConf(path string) (Conf, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseConf(path, data)
+}
+
+// ParseConf is ReadConf for a file that is not on disk.
+func ParseConf(path string, data []byte) (Conf, error) {
 	doc, err := source.ParseXML(path, data)
 	if err != nil {
 		return nil, err
