@@ -55,7 +55,7 @@ func (f *figures) gaps(top int) (found []finding.Finding) {
 		}
 		found = append(found, gap)
 	}
-	var unread, partial, unmeasured []string
+	var unread, partial []string
 	for _, p := range f.Unreadable {
 		unread = append(unread, p.Source+": "+p.Error)
 	}
@@ -64,12 +64,15 @@ func (f *figures) gaps(top int) (found []finding.Finding) {
 			partial = append(partial, r.label()+": "+r.Gaps[0])
 		}
 	}
-	for _, m := range f.NotMeasured {
-		unmeasured = append(unmeasured, fmt.Sprintf("%s, in %s: needs %s", m.What, words.Count(m.Jobs, "job"), m.Switch))
-	}
 	add(unread, "%s could not be read", words.Count(len(unread), "log"))
 	add(partial, "%s could be read only in part, so the sums may be too low", words.Count(len(partial), "job"))
-	add(unmeasured, "some figures were not measured, and the sums leave them out")
+	if len(f.NotMeasured) > 0 {
+		gap := rules.IncompleteEvidence.New(finding.Origin{}, "some figures were not measured, and the sums leave them out")
+		for _, m := range f.NotMeasured {
+			gap.Facts = append(gap.Facts, finding.Fact{Label: m.What, Value: fmt.Sprintf("in %s: needs %s", words.Count(m.Jobs, "job"), m.Switch)})
+		}
+		found = append(found, gap)
+	}
 	add(f.PassedOver, "no job was found in %s", words.Count(len(f.PassedOver), "other file"))
 	return found
 }

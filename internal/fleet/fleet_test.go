@@ -170,10 +170,10 @@ func TestTheReportsArithmetic(t *testing.T) {
 		"82% of 5000 core-seconds", "spark 5 100% 40 80% 80%",
 		// Ann wastes 4 × (10 - 1.5 × 2). Half of Bob's cores were idle.
 		"ann 4 100% 40 28 data-skew", "bob 2 0% 10 5 none", "etl 4 100% 40 28", "load # (ann) 4",
-		"out-of-memory 1 job", "node7 slowed 3 jobs", "load # took 30m, against a usual 10m", "new faults data-skew", "/made-up/7: it is empty",
+		"out-of-memory 1 job", "node7 slowed 3 jobs", "load # took 30m00s, against a usual 10m00s", "new faults data-skew", "/made-up/7: it is empty",
 		"not read 1 log, and parts of 1 job", "application_1_0006_1: /made-up/6 is cut short in line 9", "no job was found in 1 other file [incomplete-evidence] /made-up/README",
 		// Nothing of the last job was measured, which is not 0.
-		"etl2 1 none ended not measured not measured", "memory used, in 1 job: needs Spark 3.0 or later",
+		"etl2 1 none ended not measured not measured", "memory used in 1 job: needs Spark 3.0 or later",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in %s", want, text)

@@ -228,6 +228,15 @@ func TestWhatEachStageLacked(t *testing.T) {
 	}
 }
 
+func TestOnePauseSeenByManyTasksIsNoShortage(t *testing.T) {
+	tr := newTrace(newLog().app(t), defaults)
+	// 32 tasks of half a second, side by side, each count a pause of 200 ms.
+	s := &eventlog.Stage{Submitted: 1000, Completed: 1500, Total: eventlog.Metrics{Run: 32 * 500, GC: 32 * 200}}
+	if got := tr.gcShare(s); got != 0 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTooManyBlocksIsAGap(t *testing.T) {
 	m := newLog()
 	m.run(finds, rdd{id: 2, partitions: 1, parents: []int{1}}, persisted(1, 2_000_000_000))

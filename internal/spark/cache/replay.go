@@ -172,7 +172,7 @@ func (r *replay) execute(st *step) {
 // grows while they hardly do, and is all execution's while they spill.
 func (r *replay) split(s *stage) (pool int64, protected float64) {
 	fraction, protected := r.memory.fraction, r.protected
-	switch gc := gcShare(s.Stage); {
+	switch gc := r.gcShare(s.Stage); {
 	case gc >= r.memory.gcHigh:
 		fraction *= 0.8
 	case gc < r.memory.gcLow:

@@ -66,6 +66,9 @@ func (a *Analysis) print(p *report.Printer) {
 		more(p, len(short), "stage")
 		p.Gap()
 		p.Facts(calls(short))
+		if slices.ContainsFunc(short, func(s Stage) bool { return s.lacked() != "cache" }) {
+			p.Paragraph("`yarndoc job` says whether the GC and spills cost enough to matter.")
+		}
 	}
 	if len(a.Curve) > 0 {
 		p.Gap()

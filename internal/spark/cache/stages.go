@@ -40,9 +40,10 @@ var actions = map[pressure]string{
 	{tasks: true, shuffle: true, cache: true}: "more heap or more executors, as no split of this heap will do",
 }
 
-// gcShare is 0 for tasks so brief that one collection would decide it.
-func gcShare(s *eventlog.Stage) float64 {
-	if s.Total.GC < 1000 || s.Total.Run == 0 {
+// gcShare is 0 where GC held the stage up for under a second. That may be one
+// pause, which every running task counts.
+func (t *trace) gcShare(s *eventlog.Stage) float64 {
+	if t.wall(s, s.Total.GC.Seconds()) < 1 {
 		return 0
 	}
 	return min(float64(s.Total.GC)/float64(s.Total.Run), 1)
@@ -52,7 +53,7 @@ func (t *trace) pressures() []Stage {
 	out, untraced := make([]Stage, len(t.stages)), t.untraced()
 	for i, s := range t.stages {
 		p := pressure{
-			tasks: gcShare(s.Stage) >= t.memory.gcHigh, shuffle: s.Total.MemorySpilled+s.Total.DiskSpilled > 0,
+			tasks: t.gcShare(s.Stage) >= t.memory.gcHigh, shuffle: s.Total.MemorySpilled+s.Total.DiskSpilled > 0,
 			cache: s.counts.misses() > s.orphaned || s.displaced > 0,
 		}
 		out[i] = Stage{
