@@ -204,3 +204,17 @@ func TestALinkedLibFolderIsNotListed(t *testing.T) {
 		t.Errorf("the library is not found in its own app:\n%s", show(r))
 	}
 }
+
+func TestClustersThatSayTheSameShareAFinding(t *testing.T) {
+	most := func(mb string) string { return site("yarn.scheduler.maximum-allocation-mb=" + mb) }
+	in(t, files{
+		"conf/a/yarn-site.xml": most("4096"), "conf/b/yarn-site.xml": most("4096"), "conf/c/yarn-site.xml": most("6144"),
+		"app/workflow.xml": fork(1, sqoop("oozie.launcher.memory.mb=7000")),
+	})
+	found := ofRule(run(t, "--hadoop 3.4 --oozie 5"), "request-above-maximum-allocation")
+	if len(found) != 2 {
+		t.Fatalf("got %+v", found)
+	}
+	mentions(t, found[0], "4096", "Cluster: conf/a and conf/b.")
+	mentions(t, found[1], "6144", "Cluster: conf/c.")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/words"
@@ -99,11 +100,45 @@ func (r *Report) Findings(nameClusters bool) []finding.Finding {
 		}
 		index[key].merge(f, g.parts[0].Cluster)
 	}
+	merged = acrossClusters(merged)
 	all := make([]finding.Finding, len(merged))
 	for i, e := range merged {
 		all[i] = e.finish(nameClusters)
 	}
 	return all
+}
+
+// acrossClusters makes one of the entries of several clusters that say the same.
+// Their facts may come from different files, of which the first's are shown.
+func acrossClusters(entries []*entry) []*entry {
+	var kept []*entry
+	for _, same := range groupBy(entries, (*entry).wording) {
+		first := same[0]
+		kept = append(kept, first)
+		for _, e := range same[1:] {
+			if len(e.clusters) == 0 || slices.ContainsFunc(e.clusters, func(name string) bool { return slices.Contains(first.clusters, name) }) {
+				kept = append(kept, e)
+				continue
+			}
+			first.clusters, first.places = append(first.clusters, e.clusters...), append(first.places, e.places...)
+			for summary, edits := range e.edits {
+				first.edits[summary] = append(first.edits[summary], edits...)
+			}
+		}
+	}
+	return kept
+}
+
+// wording is all that a reader sees of an entry, but for the origins of its facts.
+func (e *entry) wording() string {
+	parts := append([]string{e.Rule, string(e.Severity), fmt.Sprint(e.File, e.Line, e.Column), e.Message}, e.Notes...)
+	for _, fact := range e.Facts {
+		parts = append(parts, fact.Label, fact.Value)
+	}
+	for _, fix := range e.Fixes {
+		parts = append(parts, fix.Summary, fix.Result)
+	}
+	return strings.Join(parts, "\x00")
 }
 
 type entry struct {
