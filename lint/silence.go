@@ -122,7 +122,7 @@ func (v *survey) dropBaselined() error {
 		return nil
 	}
 	if v.Baseline == "" {
-		return errors.New("there is no baseline to update: name its file with --baseline, or in .yarndoc.yaml")
+		return errors.New("there is no baseline to update: name one, as with --baseline .yarndoc-baseline.json, or in .yarndoc.yaml")
 	}
 	_, err := os.Stat(v.Baseline)
 	var stored []known.Entry

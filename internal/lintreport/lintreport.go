@@ -89,6 +89,8 @@ func describe(c lint.Cluster, withApps bool) string {
 	switch {
 	case c.Size.Known:
 		parts = append(parts, c.Size.Value)
+	case withApps && c.Size.Value != "unknown":
+		parts = append(parts, fmt.Sprintf("%s (%s)", c.Size.Value, c.Size.Why))
 	case withApps:
 		parts = append(parts, basis("size", c.Size))
 	}
@@ -117,7 +119,11 @@ func Repaired(r *lint.Repair, o lint.Options) report.Report {
 func Proposed(r *lint.Repair) report.Report {
 	return report.Report{Before: func(p *report.Printer) {
 		list(p, r, "Would fix", "Would change")
-		p.Paragraph("Before: %s. After: %s.", report.Tally(r.Before.Findings), report.Tally(r.After.Findings))
+		if before := report.Tally(r.Before.Findings); len(r.Changes) == 0 {
+			p.Paragraph("Lint finds %s.", before)
+		} else {
+			p.Paragraph("Before: %s. After: %s.", before, report.Tally(r.After.Findings))
+		}
 	}}
 }
 

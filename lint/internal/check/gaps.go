@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/words"
 	"github.com/yarndoc/yarndoc/oozie"
@@ -43,7 +44,8 @@ func (p *Pass) sumUpGaps() {
 		f := rules.UnresolvedReference.New(others.first[names[0]].Origin, "%s in %s could not be followed, and went unchecked",
 			words.Count(len(names), "reference"), words.Count(len(others.apps), "app"))
 		for _, name := range names[:min(len(names), gapsShown)] {
-			f.Notes = append(f.Notes, fmt.Sprintf("%s: %s.", name, others.first[name].Reason))
+			gap := others.first[name]
+			f.Facts = append(f.Facts, finding.Fact{Label: string(gap.Kind), Value: gap.Name + ": " + gap.Reason})
 		}
 		f.Notes = append(f.Notes, "Map an HDFS path to a folder with --hdfs-path.")
 		p.report.add("", "", f)
