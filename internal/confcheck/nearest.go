@@ -3,6 +3,7 @@ package confcheck
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/xrash/smetrics"
 )
@@ -14,11 +15,28 @@ func tokens(key string) []string {
 	return strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return r == '.' || r == '-' || r == '_' || r == ' ' })
 }
 
+// realTokens has the words of every real key, which each search would else split anew.
+var realTokens = sync.OnceValue(func() map[string][]string {
+	all := map[string][]string{}
+	for _, key := range realKeys() {
+		all[key] = tokens(key)
+	}
+	return all
+})
+
+// wordsOf is tokens, in a slice that must not be changed.
+func wordsOf(key string) []string {
+	if words, ok := realTokens()[key]; ok {
+		return words
+	}
+	return tokens(key)
+}
+
 // respelt finds the real key that differs only in letter case and separators.
 func respelt(key string, known []string) (string, bool) {
 	letters := strings.Join(tokens(key), "")
 	i := slices.IndexFunc(known, func(r string) bool {
-		return len(r) >= len(letters) && len(r) <= len(letters)+12 && strings.Join(tokens(r), "") == letters
+		return len(r) >= len(letters) && len(r) <= len(letters)+12 && strings.Join(wordsOf(r), "") == letters
 	})
 	if i < 0 {
 		return "", false
@@ -60,7 +78,7 @@ func nearest(key string, known []string) (near string, sure bool) {
 	}
 	words := tokens(key)
 	for _, r := range known {
-		if (near == "" || len(r) < len(near)) && abbreviates(words, tokens(r)) {
+		if (near == "" || len(r) < len(near)) && abbreviates(words, wordsOf(r)) {
 			near = r
 		}
 	}
@@ -73,6 +91,7 @@ func abbreviates(words, known []string) bool {
 	if len(known) < len(words) || len(known) > len(words)+1 {
 		return false
 	}
+	known = slices.Clone(known)
 	for _, w := range words {
 		i := slices.IndexFunc(known, func(r string) bool {
 			return r == w || min(len(r), len(w)) >= 3 && (strings.HasPrefix(r, w) || strings.HasPrefix(w, r)) || r == "vcores" && w == "cores" || r == "mb" && w == "gb"

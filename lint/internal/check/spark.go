@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,11 +22,17 @@ func (p *Pass) checkSpark() {
 		}
 		p.sparkSettings(settings, finding.Origin{Source: finding.FromFile, File: file.Path}, true)
 	}
+	// An action is met again at each call of its workflow, mostly with the same settings.
+	last := map[finding.Origin]sparkconf.Settings{}
 	p.eachAction(func(_ *View, a *oozie.Action) {
 		settings := sparkconf.Settings{}
 		for key, v := range a.Spark {
 			settings[key] = sparkconf.Value{Text: v.Value, Origin: p.placeOf(v.Origin, a), Unknown: v.Certainty != oozie.Known}
 		}
+		if maps.Equal(settings, last[a.Origin]) {
+			return
+		}
+		last[a.Origin] = settings
 		// What YARN refuses of an action is reported with its other containers.
 		p.sparkSettings(settings, a.Origin, false)
 	})
