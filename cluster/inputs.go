@@ -138,12 +138,16 @@ func (in *inputs) addFolder(folder string, layer int, contents map[string][]byte
 
 // addActionConf adds the files of a type's folder before the type's own file, which wins.
 func (in *inputs) addActionConf(folder string, layer int) {
-	entries, _ := os.ReadDir(folder) // It need not be a folder.
+	list := func(dir string) (entries []os.DirEntry) {
+		if in.tree.check(dir) == nil {
+			entries, _ = os.ReadDir(dir) // It need not be a folder.
+		}
+		return entries
+	}
 	var paths []string
-	for _, entry := range entries {
+	for _, entry := range list(folder) {
 		path := filepath.Join(folder, entry.Name())
-		inner, _ := os.ReadDir(path)
-		for _, file := range inner {
+		for _, file := range list(path) {
 			paths = append(paths, filepath.Join(path, file.Name()))
 		}
 		paths = append(paths, path)

@@ -21,7 +21,7 @@ import (
 )
 
 // maxCheckout bounds the bytes that are taken from a revision.
-const maxCheckout = 1 << 30
+const maxCheckout = 256 << 20
 
 // readable are the files whose content can matter. Of any other, such as a jar,
 // lint asks only whether it is there.
@@ -36,14 +36,15 @@ type blob struct {
 // checkOut copies the folders of paths from a revision. It reads the objects
 // directly, so no hook or filter runs and the work tree is not touched.
 func checkOut(ctx context.Context, revision string, paths []string) (*State, error) {
-	dir := tree.Folder(paths[0])
-	up, err := git(ctx, dir, nil, "rev-parse", "--show-cdup")
-	if err != nil {
-		return nil, fmt.Errorf("the base %q is no folder, and Git cannot look it up from %s: %w", revision, dir, err)
+	dir, ok := workTree(tree.Folder(paths[0]))
+	if !ok {
+		return nil, fmt.Errorf("the base %q is no folder, and Git cannot look it up from %s: not a git repository", revision, tree.Folder(paths[0]))
 	}
-	s := &State{root: tree.Abs(filepath.Join(dir, strings.TrimSpace(up))), Temporary: true}
+	s := &State{root: dir, Temporary: true}
 	id, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
-	if err != nil {
+	if exit := (*exec.ExitError)(nil); err != nil && !errors.As(err, &exit) {
+		return nil, fmt.Errorf("the base %q is no folder, and Git cannot look it up: %w", revision, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("the base %q is neither a folder nor a Git revision; in a shallow clone, fetch it first", revision)
 	}
 	listing, err := git(ctx, dir, nil, "ls-tree", "--full-tree", "-r", "-l", "-z", strings.TrimSpace(id))
@@ -64,6 +65,24 @@ func checkOut(ctx context.Context, revision string, paths []string) (*State, err
 		return nil, fmt.Errorf("cannot read the base %q: %w", revision, err)
 	}
 	return s, nil
+}
+
+// workTree finds the folder that has a .git, which no change can add. Left to
+// search, Git would also take a committed folder that looks like a repository,
+// and obey the config in it.
+func workTree(dir string) (top string, ok bool) {
+	top = tree.Abs(dir)
+	for dir = tree.Real(dir); ; dir, top = filepath.Dir(dir), filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			if tree.Real(top) != dir {
+				top = dir
+			}
+			return top, true
+		}
+		if dir == filepath.Dir(dir) {
+			return "", false
+		}
+	}
 }
 
 func blobsIn(listing string, folders []string) []blob {
