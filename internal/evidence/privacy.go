@@ -55,6 +55,11 @@ func (e *Evidence) maskSecrets() {
 		}
 	}
 	e.eachText(mask)
+	for _, settings := range [][]Setting{e.Settings, e.Local} {
+		for i := range settings {
+			settings[i].Value = secret.Mask(settings[i].Value)
+		}
+	}
 	e.eachApp(func(a *App) {
 		mask(&a.Name)
 		for i := range a.Tags {

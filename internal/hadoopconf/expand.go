@@ -3,6 +3,8 @@ package hadoopconf
 import (
 	"regexp"
 	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 // maxRounds is Configuration.MAX_SUBST.
@@ -40,6 +42,7 @@ func (r Release) Expand(def Definition, lookup func(string) (Definition, bool)) 
 		}
 		name := e.Value[m[2]:m[3]]
 		found, ok := lookup(name)
+		found.Value = secret.Referenced(name, found.Value)
 		if variable, isEnv := strings.CutPrefix(name, "env."); isEnv && d.environment {
 			if _, fallback, has := strings.Cut(variable, "-"); has {
 				found.Value, ok = fallback, true

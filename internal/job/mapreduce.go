@@ -102,6 +102,7 @@ func fromServer(ctx context.Context, server yarnclient.JobReader, h *jhist.Job) 
 }
 
 func fromHistory(h *jhist.Job, conf diagnose.Conf, source string) *Job {
+	conf.Hide(h)
 	j := &Job{Summary: Summary{Sources: []string{source}}, History: h, Tasks: diagnose.New(h, conf), Story: story.FromHistory(h), Kills: killsIn(h)}
 	j.summarise()
 	return j

@@ -8,33 +8,31 @@ import (
 
 // MaskFindings returns masked copies of findings. The result is never nil.
 func MaskFindings(findings []finding.Finding) []finding.Finding {
-	return new(Values).MaskFindings(findings)
-}
-
-// MaskFindings is the package's MaskFindings, and also hides the values.
-func (v *Values) MaskFindings(findings []finding.Finding) []finding.Finding {
 	out := make([]finding.Finding, len(findings))
 	for i, f := range findings {
-		f.Message, f.Notes = v.Mask(f.Message), each(f.Notes, v.Mask)
-		f.Facts, f.Fixes = each(f.Facts, v.fact), each(f.Fixes, v.fix)
+		f.Message, f.Notes = Mask(f.Message), each(f.Notes, Mask)
+		f.Facts, f.Fixes = each(f.Facts, maskFact), each(f.Fixes, maskFix)
 		out[i] = f
 	}
 	return out
 }
 
-func (v *Values) fact(f finding.Fact) finding.Fact {
-	f.Label, f.Value = v.Mask(f.Label), v.Mask(f.Value)
+func maskFact(f finding.Fact) finding.Fact {
+	f.Label, f.Value = Mask(f.Label), Mask(f.Value)
 	return f
 }
 
-func (v *Values) fix(f finding.Fix) finding.Fix {
-	f.Summary, f.Result, f.Cost = v.Mask(f.Summary), v.Mask(f.Result), v.Mask(f.Cost)
-	f.Commands, f.Edits = each(f.Commands, v.Mask), each(f.Edits, v.edit)
+func maskFix(f finding.Fix) finding.Fix {
+	f.Summary, f.Result, f.Cost = Mask(f.Summary), Mask(f.Result), Mask(f.Cost)
+	f.Commands, f.Edits = each(f.Commands, Mask), each(f.Edits, maskEdit)
 	return f
 }
 
-func (v *Values) edit(e finding.Edit) finding.Edit {
-	e.Old, e.New = v.Mask(e.Old), v.Mask(e.New)
+func maskEdit(e finding.Edit) finding.Edit {
+	if e.Op == finding.OpSet {
+		e.New = Referenced(e.Key, e.New)
+	}
+	e.Old, e.New = Mask(e.Old), Mask(e.New)
 	return e
 }
 

@@ -50,6 +50,7 @@ func (f form) matches(s string) bool {
 
 var (
 	secretName = newForm(word+`|credential`, hints...)
+	sureName   = newForm(`(?:`+sure+`|pwd|[._-]pass)$`, hints...)
 	// aboutSecret is a name whose value says where a secret is, or how it is handled.
 	aboutSecret = regexp.MustCompile(`(?i)(file|path|dir|class|classes|impl|provider|alias|type|enabled|interval|lifetime|ms|secs|count)$`)
 
@@ -61,7 +62,8 @@ var (
 // inText are the forms that a secret takes anywhere.
 var inText = []form{
 	// A password with a slash in it is told from a port by its first character.
-	newForm(`://[^\s/:@]*:(?:([^\s/]+)|([a-z+][^\s"'<@]*))@|\bs3[an]?://[^\s/:@]*:([^\s@]+)@|\bhttps?://([\w-]{16,})@`, "@"),
+	// A URL that was taken for a path has lost a slash.
+	newForm(`://?[^\s/:@]*:(?:([^\s/]+)|([a-z+][^\s"'<@]*))@|\bs3[an]?://[^\s/:@]*:([^\s@]+)@|\bhttps?://([\w-]{16,})@`, "@"),
 	newForm(`(?:jdbc:oracle:\w+:|\bsqlplus (?:-\w+ )*)[^\s/@]+/([^\s@]+)@`, "oracle", "sqlplus"),
 	newForm(`[?&;](?:sig|signature|x-amz-signature|delegation|key|auth)=`+value, "sig", "delegation=", "key=", "auth="),
 

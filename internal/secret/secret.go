@@ -16,6 +16,16 @@ const Hidden = "***"
 // IsName reports whether a setting of this name may hold a secret.
 func IsName(name string) bool { return secretName.matches(name) }
 
+// Referenced is what a reference to a setting stands for. No check needs a
+// secret's value, and once it is part of another value nothing marks it. A short
+// word stays, as a decision may compare it.
+func Referenced(name, value string) string {
+	if sureName.matches(name) && !plainValue.MatchString(value) && !strings.Contains(value, "{") {
+		return Hidden
+	}
+	return value
+}
+
 // Mask hides the secrets in a message: those in URLs, options, headers and
 // pairs of a name and a value.
 func Mask(s string) string {
@@ -115,8 +125,8 @@ func (v *Values) Add(name, value string) {
 	}
 }
 
-// Mask is the package's Mask, and also hides the values.
-func (v *Values) Mask(s string) string {
+// Hide replaces the values in a text.
+func (v *Values) Hide(s string) string {
 	for _, value := range v.distinct {
 		s = strings.ReplaceAll(s, value, Hidden)
 	}
@@ -125,5 +135,5 @@ func (v *Values) Mask(s string) string {
 			s = strings.NewReplacer(`"`+value+`"`, `"`+Hidden+`"`, `'`+value+`'`, `'`+Hidden+`'`).Replace(s)
 		}
 	}
-	return Mask(s)
+	return s
 }

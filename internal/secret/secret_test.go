@@ -71,7 +71,7 @@ func TestValuesAreHiddenWhereverTheyTurnUp(t *testing.T) {
 		v.Add(name, value)
 	}
 	const want = `*** is no "***" for the hive action in nightly-1, see /etc/db.pw`
-	if got := v.Mask(`hunter2 is no "hive" for the hive action in nightly-1, see /etc/db.pw`); got != want {
+	if got := v.Hide(`hunter2 is no "hive" for the hive action in nightly-1, see /etc/db.pw`); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

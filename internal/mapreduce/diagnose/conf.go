@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 )
@@ -14,16 +15,34 @@ import (
 // Conf is a job's configuration. It is nil if that was not read.
 type Conf map[string]hadoopconf.Definition
 
-// wanted are the keys that are kept. The rest may hold secrets.
+// wanted are the keys that checks read, and findings may show.
 var wanted = regexp.MustCompile(`^(mapreduce\.((map|reduce)\.(memory\.mb|cpu\.vcores|java\.opts)|task\.io\.sort\.\w+|` +
 	`job\.(reduce\.slowstart.*|cache\.(files|archives)(\.filesizes)?)|reduce\.shuffle\.(parallelcopies|input\.buffer\.percent)|map\.(output\.compress|sort\.spill\.percent))|` +
 	`mapred\.child\.java\.opts|yarn\.(app\.mapreduce\.am\.resource\.\w+|scheduler\.minimum-allocation-mb|nodemanager\.vmem-.*)|hive\.query\.string)$`)
 
-// Set keeps a setting that some check reads. Its present name beats an older one.
+// Set keeps a setting that some check reads, or that Hide needs. Its present name beats an older one.
 func (c Conf) Set(def hadoopconf.Definition) {
 	key := hadoopconf.Canonical(def.Key)
-	if _, set := c[key]; wanted.MatchString(key) && (!set || key == def.Key) {
+	if _, set := c[key]; (wanted.MatchString(key) || secret.IsName(key)) && (!set || key == def.Key) {
 		c[key] = def
+	}
+}
+
+// Hide takes the job's secrets out of the errors in its history, and forgets them.
+func (c Conf) Hide(h *jhist.Job) {
+	var values secret.Values
+	for key, def := range c {
+		if !wanted.MatchString(key) {
+			values.Add(key, def.Value)
+			delete(c, key)
+		}
+	}
+	h.Diagnostics = values.Hide(h.Diagnostics)
+	for _, t := range h.Tasks {
+		t.Error = values.Hide(t.Error)
+		for _, a := range t.Attempts {
+			a.Error = values.Hide(a.Error)
+		}
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/valyala/fastjson"
+
+	"github.com/yarndoc/yarndoc/internal/secret"
 )
 
 type value = fastjson.Value
@@ -69,6 +71,8 @@ func (r *Reader) environment(v *value) {
 	v.GetObject("Hadoop Properties").Visit(func(key []byte, v *value) {
 		if k := string(key); strings.HasPrefix(k, "yarn.scheduler.") || k == "yarn.resourcemanager.scheduler.class" {
 			r.app.Hadoop[k] = string(v.GetStringBytes())
+		} else if secret.IsName(k) {
+			r.secrets.Add(k, string(v.GetStringBytes()))
 		}
 	})
 }

@@ -11,7 +11,7 @@ type masker struct {
 func (m *masker) text(s *string) {
 	masked, ok := m.done[*s]
 	if !ok {
-		masked = m.values.Mask(*s)
+		masked = secret.Mask(m.values.Hide(*s))
 		m.done[*s] = masked
 	}
 	*s = masked
@@ -23,8 +23,8 @@ func (m *masker) statement(s *string) {
 }
 
 // mask leaves no secret in the model, so that none can reach an output.
-func (a *App) mask() {
-	m := masker{done: map[string]string{}}
+func (a *App) mask(known secret.Values) {
+	m := masker{values: known, done: map[string]string{}}
 	for key, value := range a.Properties {
 		if secret.IsName(key) {
 			m.values.Add(key, value)

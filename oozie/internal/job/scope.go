@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/tree"
@@ -124,7 +125,7 @@ const Circular = "(circular)"
 func (s *Scope) Get(name string) (string, bool) {
 	v, ok := s.Lookup(name)
 	if !ok || !strings.Contains(v.Value, "${") {
-		return v.Value, ok
+		return secret.Referenced(name, v.Value), ok
 	}
 	if value, done := s.resolved[name]; done {
 		return value, true
