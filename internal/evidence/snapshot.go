@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/memcap"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/yarnclient"
 )
@@ -20,7 +21,8 @@ const (
 	maxSnapshot = 128 << 20
 	// maxItems bounds the objects in one, as an empty one is two bytes on disk
 	// and hundreds in memory.
-	maxItems = 1_000_000
+	maxItems  = 1_000_000
+	maxValues = 10_000_000
 	// maxAmount keeps sums of sizes far from overflow.
 	maxAmount = 1 << 40
 )
@@ -49,8 +51,8 @@ func Read(name string, r io.Reader) (*Evidence, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxItems {
-		return nil, fmt.Errorf("%s: it has more than yarndoc's limit of %d objects", name, maxItems)
+	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("null")) > maxItems || memcap.MoreValues(data, maxValues) {
+		return nil, fmt.Errorf("%s: it has more than yarndoc's limit of %d objects or %d values", name, maxItems, maxValues)
 	}
 	var head struct {
 		Version int

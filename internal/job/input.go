@@ -23,6 +23,8 @@ const (
 	freeBytes = 2 << 30
 	maxBytes  = 100 << 30
 	maxLayers = 3
+	// lineCost is added for each unpacked line, which takes time however short it is.
+	lineCost = 64
 )
 
 // input is a file's content, unpacked and in UTF-8.
@@ -105,10 +107,10 @@ func layerOf(head []byte) *layer {
 
 // meter ends a read that is cancelled or past the limits.
 type meter struct {
-	ctx    context.Context
-	r      io.Reader
-	n      int64
-	packed *meter
+	ctx     context.Context
+	r       io.Reader
+	n, cost int64
+	packed  *meter
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -117,10 +119,12 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, m.ctx.Err()
 	case m.n > maxBytes:
 		return 0, fmt.Errorf("it holds more than the limit of %d GB", maxBytes>>30)
-	case m.packed != nil && m.n > freeBytes && m.n/maxRatio > m.packed.n:
+	case m.packed != nil && m.cost > freeBytes && m.cost/maxRatio > m.packed.n:
 		return 0, fmt.Errorf("it unpacks to more than the limit of %d times its size", maxRatio)
 	}
 	n, err := m.r.Read(p)
-	m.n += int64(n)
+	if m.n += int64(n); m.packed != nil {
+		m.cost += int64(n + lineCost*bytes.Count(p[:n], []byte("\n")))
+	}
 	return n, err
 }

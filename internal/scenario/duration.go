@@ -112,7 +112,7 @@ func (r *reader) duration(m mapping, key string) Duration {
 
 // times reads one time, or a list of them.
 func (r *reader) times(m mapping, key string) []int {
-	items := r.list(m, key)
+	items := m.List(key)
 	if m.Has(key) && len(items) == 0 {
 		r.Fail(m.Values[key], "%s: the list is empty", key)
 	}

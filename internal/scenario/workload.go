@@ -140,7 +140,7 @@ func (r *reader) dynamic(n *yaml.Node) *Dynamic {
 	if d.Max > 0 && d.Max < max(d.Min, d.Initial) {
 		r.Fail(m.Values["max"], "max: %d is below min or initial", d.Max)
 	}
-	for _, item := range r.list(m, "stages") {
+	for _, item := range m.List("stages") {
 		stage := r.mapping(item, "a stage", "stage")
 		stage.Require("tasks", "duration")
 		d.Stages = append(d.Stages, Tasks{Count: stage.Number("tasks", 1, 1, MaxContainers), Duration: r.duration(stage, "duration")})

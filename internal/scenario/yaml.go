@@ -17,11 +17,7 @@ import (
 type reader struct {
 	*yamlfile.Reader
 	random bool
-	// listed counts list items, which aliases can multiply.
-	listed int
 }
-
-const maxListed = 20_000_000
 
 type mapping struct{ yamlfile.Mapping }
 
@@ -50,21 +46,9 @@ func (r *reader) path(n *yaml.Node, what string) string {
 	return path
 }
 
-func (r *reader) list(m mapping, key string) []*yaml.Node {
-	if r.Err != nil {
-		return nil
-	}
-	items := m.List(key)
-	if r.listed += len(items); r.listed > maxListed {
-		r.Fail(m.Values[key], "lists expand to more than %d items", maxListed)
-		return nil
-	}
-	return items
-}
-
 func (r *reader) texts(m mapping, key string) []string {
 	var texts []string
-	for _, n := range r.list(m, key) {
+	for _, n := range m.List(key) {
 		texts = append(texts, strings.TrimSpace(r.Scalar(n, key)))
 	}
 	return texts

@@ -17,8 +17,9 @@ import (
 
 // Bounds on what a scenario may expand to.
 const (
-	maxEntries = 1_000_000
-	maxLinks   = 20_000_000
+	maxEntries    = 1_000_000
+	maxLinks      = 20_000_000
+	maxContainers = 100_000_000
 )
 
 // builder expands a scenario into a trial's workload.
@@ -28,10 +29,10 @@ type builder struct {
 	rng     *rand.Rand
 	// ends has, by the name of an entry, the workload's entries with which each
 	// of its jobs ends. A job that the load leaves out has none.
-	ends    map[string][][]int
-	links   int
-	assumed map[assumption][]string
-	seen    map[assumed]bool
+	ends              map[string][][]int
+	links, containers int
+	assumed           map[assumption][]string
+	seen              map[assumed]bool
 }
 
 func (b *builder) build() error {
@@ -121,8 +122,9 @@ func (b *builder) entry(index, round int, keep *thinner) error {
 		}
 		ends[n] = append([]int{}, appendJob(job.Name)...)
 		b.schedule(job, after, e.Delay)
-		if len(b.Workload.Apps) > maxEntries || b.links > maxLinks || due > scenario.MaxSeconds {
-			return scenario.Errorf(e.Origin, "the workload is past a limit: %d applications, %d dependencies or ten years", maxEntries, maxLinks)
+		if len(b.Workload.Apps) > maxEntries || b.links > maxLinks || b.containers > maxContainers || due > scenario.MaxSeconds {
+			return scenario.Errorf(e.Origin, "the workload is past a limit: %d applications, %d containers, %d dependencies or ten years",
+				maxEntries, maxContainers, maxLinks)
 		}
 	}
 	if b.ends[e.Name] = ends; burst && e.App != nil {
@@ -226,6 +228,7 @@ func (b *builder) app(from *scenario.App, app sim.App, entry string) sim.App {
 	case d != nil:
 		app.Dynamic = &sim.Dynamic{Min: d.Min, Initial: d.Initial, Max: d.Max, Backlog: d.Backlog, Idle: d.Idle}
 		for _, stage := range d.Stages {
+			b.containers += stage.Count
 			app.Dynamic.Stages = append(app.Dynamic.Stages, sim.Stage{Tasks: stage.Count, Durations: stage.Duration.Draws(stage.Count, b.rng)})
 		}
 	default:
@@ -258,7 +261,7 @@ func (b *builder) setting(job *scenario.MapReduce, memory, vcores string) cluste
 
 // durations gives the tasks' one duration, and each one's if they differ.
 func (b *builder) durations(t scenario.Tasks, of string) (int, []int) {
-	if !t.Duration.Given() {
+	if b.containers += t.Count; !t.Duration.Given() {
 		b.assume(oneMinute, of)
 		return workload.Work, nil
 	}

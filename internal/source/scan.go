@@ -10,6 +10,8 @@ const (
 	space = " \t\r\n"
 	// maxAttrs bounds the search for a repeated attribute or a prefix.
 	maxAttrs = 256
+	// maxParts bounds the memory: an element takes 4 bytes to write and 400 to hold.
+	maxParts = 1_000_000
 )
 
 // scanner finds the place of each tag and checks that the markup is well formed.
@@ -29,6 +31,8 @@ type scanner struct {
 	expanded    int
 	// oddNames is true if a name is one on which etree has the last word.
 	oddNames bool
+	// parts counts the elements, attributes and comments.
+	parts int
 }
 
 // scope is the namespaces that one open element declares, by prefix.
@@ -49,8 +53,13 @@ func (s *scanner) scan() *Error {
 		return err
 	}
 	for s.at < len(s.text) {
+		if s.text[s.at] == '<' && !strings.HasPrefix(s.rest(), "</") {
+			s.parts++
+		}
 		var err *Error
 		switch rest := s.rest(); {
+		case s.parts > maxParts:
+			err = s.file.unsupportedAt(s.at, "there are more elements and attributes than yarndoc's limit of %d", maxParts)
 		case rest[0] != '<':
 			err = s.content()
 		case strings.HasPrefix(rest, "</"):
@@ -258,7 +267,7 @@ func (s *scanner) attribute(e *Element, spaced bool) *Error {
 			return s.file.errorAt(a.Outer.Start, "<%s> has the attribute %s twice", e.tag(), name)
 		}
 	}
-	e.Attrs = append(e.Attrs, a)
+	e.Attrs, s.parts = append(e.Attrs, a), s.parts+1
 	if a.declaresNamespace() {
 		inner := &s.scopes[len(s.scopes)-1]
 		if *inner == nil {

@@ -21,6 +21,8 @@ import (
 // maxDump is ten times the native stacks of 8,000 threads.
 const maxDump = 128 << 20
 
+const maxThreads = 250_000
+
 var (
 	javaThread = regexp.MustCompile(`^"(.*)" .*\bnid=(0x[0-9a-f]+|\d+)`)
 	// gdb and pstack write "Thread 2 (Thread 0x7f… (LWP 12) "name"):", and eu-stack "TID 12:".
@@ -54,6 +56,8 @@ func (d *Dumps) Add(name string, r io.Reader) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
+	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && bytes.Count(data, []byte("{")) > maxThreads:
+		return tooManyThreads(name)
 	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		return d.addSaved(name, data)
 	case d.java == nil:
@@ -63,11 +67,18 @@ func (d *Dumps) Add(name string, r io.Reader) error {
 	for line := range bytes.Lines(data) {
 		line = bytes.TrimSpace(line)
 		known = d.space.add(line) || d.addLine(string(line)) || known
+		if max(len(d.java), len(d.native), len(d.listed)) > maxThreads {
+			return tooManyThreads(name)
+		}
 	}
 	if !known {
 		return fmt.Errorf("%s is no capture, and no output of jstack, ps -efL, pstack, gdb, eu-stack or /proc/PID/maps", name)
 	}
 	return nil
+}
+
+func tooManyThreads(name string) error {
+	return fmt.Errorf("%s: more than the limit of %d threads", name, maxThreads)
 }
 
 func (d *Dumps) addSaved(name string, data []byte) error {
@@ -183,7 +194,7 @@ func (d *Dumps) Refine(c *Capture) {
 	for i := range c.Threads {
 		t := &c.Threads[i]
 		name := d.java[cmp.Or(t.Inner, t.ID)]
-		t.Name = cmp.Or(t.Name, d.names[t.ID])
+		t.Name = cmp.Or(t.Name, secret.Mask(d.names[t.ID]))
 		switch library := d.owner(d.native[t.ID]); {
 		case name != "":
 			t.Name, t.Library, t.Basis = secret.Mask(name), string(JVM), ByDump

@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/memcap"
 	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
@@ -22,8 +23,12 @@ import (
 // Aliases let a small file stand for a huge one. These bound the expansion.
 const (
 	maxKeys       = 5_000_000
+	maxItems      = 5_000_000
 	maxMergeDepth = 16
 )
+
+// maxValues bounds the file as it is written.
+const maxValues = 4_000_000
 
 const maxVCores = 1 << 20
 
@@ -32,12 +37,16 @@ const maxVCores = 1 << 20
 type Reader struct {
 	File string
 	Err  error
-	keys int
+	// keys and items count what has been read, which aliases can multiply.
+	keys, items int
 }
 
 // Open parses a file that holds one document, and returns its root.
 // What is the kind of file, such as "a scenario".
 func Open(path string, data []byte, what string) (*Reader, *yaml.Node, error) {
+	if memcap.MoreValues(data, maxValues) {
+		return nil, nil, fmt.Errorf("%s: the file has more than the limit of %d values", path, maxValues)
+	}
 	dec := yaml.NewDecoder(strings.NewReader(source.DecodeText(path, data).Text))
 	var doc, next yaml.Node
 	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
@@ -183,7 +192,11 @@ func (m Mapping) Require(keys ...string) {
 
 // List returns the items under a key. A single value is a list of one.
 func (m Mapping) List(key string) []*yaml.Node {
-	if !m.Has(key) {
+	if !m.Has(key) || m.Err != nil {
+		return nil
+	}
+	if m.items += len(m.Values[key].Content); m.items > maxItems {
+		m.Fail(m.Values[key], "aliases expand to more than %d items of lists", maxItems)
 		return nil
 	}
 	return items(m.Values[key])

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/valyala/fastjson"
+
+	"github.com/yarndoc/yarndoc/internal/memcap"
 )
 
 // jsonDecoder reads Avro's JSON encoding, an event to a line.
@@ -45,6 +47,9 @@ func (d *jsonDecoder) next(e *event) error {
 		return errCut
 	} else if err != nil {
 		return err
+	}
+	if memcap.MoreValues(line, maxValues) {
+		return fmt.Errorf("line %d has more than the limit of %d values", d.lines, maxValues)
 	}
 	v, err := d.parser.ParseBytes(line)
 	if err != nil && d.ended {

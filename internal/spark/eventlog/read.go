@@ -12,12 +12,15 @@ import (
 
 	"github.com/valyala/fastjson"
 
+	"github.com/yarndoc/yarndoc/internal/memcap"
+	"github.com/yarndoc/yarndoc/internal/secret"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
 const (
-	// maxLine bounds an event that is read. Those that are not may be any size.
-	maxLine = 32 << 20
+	// These bound an event that is read. Those that are not may be any size.
+	maxLine   = 32 << 20
+	maxValues = 2_000_000
 	// maxItems bounds the tasks and block updates, maxParts all else that is kept.
 	maxItems = 30_000_000
 	maxParts = 5_000_000
@@ -68,6 +71,7 @@ type Reader struct {
 	profiles map[int]*Profile
 	running  map[int64]start
 	interned map[string]string
+	secrets  secret.Values
 }
 
 // NewReader starts an application.
@@ -161,7 +165,7 @@ func eventName(line []byte) []byte {
 
 var (
 	errNoEvent = errors.New("it is not a whole event")
-	errTooLong = fmt.Errorf("it is longer than the limit of %d MB", maxLine>>20)
+	errTooLong = fmt.Errorf("it is past the limit of %d MB or %d values", maxLine>>20, maxValues)
 )
 
 func (r *Reader) event(line []byte) error {
@@ -178,7 +182,7 @@ func (r *Reader) event(line []byte) error {
 	case string(name) == taskEnd:
 		line = withoutAccumulables(line)
 	}
-	if len(line) > maxLine {
+	if len(line) > maxLine || memcap.MoreValues(line, maxValues) {
 		return errTooLong
 	}
 	v, err := r.parser.ParseBytes(line)
@@ -235,7 +239,7 @@ func (r *Reader) App() (*App, error) {
 	r.settleTimes()
 	r.noteLosses()
 	a.ID, a.Name = cmp.Or(a.ID, a.Properties["spark.app.id"]), cmp.Or(a.Name, a.Properties["spark.app.name"])
-	a.mask()
+	a.mask(r.secrets)
 	for _, id := range slices.Sorted(maps.Keys(r.running)) {
 		s := r.running[id]
 		a.Running = append(a.Running, Task{

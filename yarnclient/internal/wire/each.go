@@ -4,7 +4,12 @@ import (
 	"bytes"
 
 	"github.com/valyala/fastjson"
+
+	"github.com/yarndoc/yarndoc/internal/memcap"
 )
+
+// maxItems bounds a list, whose items take more memory than they take bytes.
+const maxItems = 500_000
 
 // Each parses the items of {"outer":{"inner":[…]}} one at a time, which takes a
 // fraction of the memory of the whole tree. An item is valid only during its
@@ -13,8 +18,11 @@ import (
 func Each(body []byte, outer, inner string, visit func(Value)) bool {
 	rest, ok := bytes.CutPrefix(body, []byte(`{"`+outer+`":{"`+inner+`":[`))
 	var parser fastjson.Parser
-	for ok {
+	for n := 0; ok && n < maxItems; n++ {
 		end := objectEnd(rest)
+		if memcap.MoreValues(rest[:end], maxValues) {
+			return false
+		}
 		item, err := parser.ParseBytes(rest[:end])
 		if err != nil {
 			return false

@@ -6,12 +6,18 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/valyala/fastjson"
+
+	"github.com/yarndoc/yarndoc/internal/memcap"
 )
+
+// maxValues bounds what is parsed at once.
+const maxValues = 4_000_000
 
 // Value is a part of a reply. The zero Value is a missing part, and reading it
 // gives zeros.
@@ -25,6 +31,8 @@ func Parse(body []byte) (Value, error) {
 		return Value{}, errors.New("the reply is empty")
 	case isHTML(body):
 		return Value{}, errors.New("the reply is a web page, not data")
+	case memcap.MoreValues(body, maxValues), body[0] == '<' && bytes.Count(body, []byte("<")) > maxValues:
+		return Value{}, fmt.Errorf("the reply has more than the limit of %d values", maxValues)
 	case body[0] == '<':
 		return parseXML(body)
 	case body[0] != '{' && body[0] != '[':

@@ -9,7 +9,11 @@ import (
 	"github.com/valyala/fastjson"
 )
 
-const maxXMLDepth = 300
+const (
+	maxXMLDepth = 300
+	// maxXMLNames bounds the search among the children of one element.
+	maxXMLNames = 1000
+)
 
 var errBadXML = errors.New("the reply is cut short or is not valid XML")
 
@@ -25,6 +29,7 @@ func (e *element) add(arena *fastjson.Arena, name string, v *fastjson.Value) {
 		e.children = arena.NewObject()
 	}
 	switch old := e.children.Get(name); {
+	case old == nil && e.children.GetObject().Len() == maxXMLNames:
 	case old == nil:
 		e.children.Set(name, v)
 	case old.Type() == fastjson.TypeArray:
