@@ -307,8 +307,9 @@ func gist(message string) string {
 	if end := slices.IndexFunc(lines, func(l string) bool { return strings.HasPrefix(l, "Driver stacktrace") }); end > 0 {
 		lines = lines[:end]
 	}
-	if len(lines) == 1 {
-		return words.OneLine(message, 400)
+	lines = slices.DeleteFunc(lines, func(l string) bool { return len(lines) > 1 && strings.HasPrefix(l, "SQLSTATE:") })
+	if len(lines) <= 1 {
+		return words.OneLine(strings.Join(lines, ""), 400)
 	}
 	return words.OneLine(strings.TrimSuffix(lines[0], "Traceback (most recent call last):"), 240) + " ... " + words.OneLine(lines[len(lines)-1], 240)
 }

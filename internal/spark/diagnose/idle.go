@@ -89,7 +89,8 @@ func (r *run) checkIdle() {
 	}
 	switch found := r.report(f, cost); {
 	case tooFew > idle/2:
-		found.Follows = rules.FewTasks.ID
+		// Fewer slots would undo the better fix.
+		found.Follows, found.Fixes = rules.FewTasks.ID, []finding.Fix{fix("Give the idle slots work, as the %s finding says", rules.FewTasks.ID)}
 	case r.costs(rules.GCHeavy):
 		found.Follows = rules.GCHeavy.ID
 	}

@@ -235,7 +235,8 @@ func (r *run) explainSkew(s *stage) finding.Finding {
 	case wrote && s.Total.ShuffleReadBytes == 0:
 		f.Fixes = []finding.Fix{fix("Spread the records that produce the most, with repartition(%d) before this step", max(s.NumTasks, 2*r.slots))}
 	case s.Total.ShuffleReadBytes > 0:
-		if s.sql() && s.has("Join") && r.version.AtLeast(3, 0) {
+		// Generated code hides a join's name, but not that it zips two shuffles.
+		if (s.has("Join") || s.has("ZippedPartitionsRDD")) && s.has("ShuffledRowRDD") && r.version.AtLeast(3, 0) {
 			f.Fixes = r.skewJoinFixes(s)
 		}
 		f.Fixes = append(f.Fixes, fix("Split the hot key %d ways: add a random salt to it, aggregate or join, then combine the parts", ways),

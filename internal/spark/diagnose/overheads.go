@@ -17,6 +17,7 @@ var (
 	gcShare      = measure.Define(rules.GCHeavy.ID, "task-share", 0.15, "GC's part of a stage's task time, or of the driver's life")
 	shuffleShare = measure.Define(rules.ShuffleHeavy.ID, "task-share", 0.25, "the shuffle's part of a stage's task time")
 	tinyMillis   = measure.Define(rules.TinyTasks.ID, "median-ms", 300, "the median time below which tasks are tiny")
+	tinyOverhead = measure.Define(rules.TinyTasks.ID, "overhead", 0.1, "the part of task time spent starting and ending, from which tasks of under a second are tiny too")
 	tinyCount    = measure.Define(rules.TinyTasks.ID, "tasks", 100, "the fewest such tasks in a stage")
 	fewShare     = measure.Define(rules.FewTasks.ID, "slot-share", 0.5, "the part of the slots at or below which a stage has too few tasks")
 	fewSeconds   = measure.Define(rules.FewTasks.ID, "task-seconds", 10, "the shortest task that is worth splitting")
@@ -247,7 +248,9 @@ func (r *run) readers(s *stage) int {
 const setUp = 50
 
 func (r *run) tinyTasks(s *stage) fault {
-	if float64(s.good) < r.Thresholds.Of(tinyCount) || s.good < 8*r.slots || float64(s.median.time) >= r.Thresholds.Of(tinyMillis) {
+	// On a busy machine, or with a Python worker to call, even an empty task takes a while.
+	tiny := float64(s.median.time) < r.Thresholds.Of(tinyMillis) || s.median.time < 1000 && ratio(s.time-s.Total.Run, s.time) >= r.Thresholds.Of(tinyOverhead)
+	if !tiny || float64(s.good) < r.Thresholds.Of(tinyCount) || s.good < 8*r.slots {
 		return fault{}
 	}
 	return fault{explain: r.explainTinyTasks, without: s.times(func(t *task) int32 { return t.run - min(s.median.run, setUp) })}

@@ -234,7 +234,8 @@ func cached(s *eventlog.Stage) bool {
 	return slices.ContainsFunc(s.RDDs, func(d eventlog.StageRDD) bool { return d.Level.Stored() })
 }
 
-func (s *stage) sql() bool { return s.Job != nil && s.Job.Query != nil }
+// sql is also true of a DataFrame that is used as an RDD, which is no query.
+func (s *stage) sql() bool { return s.Job != nil && s.Job.Query != nil || s.has("ShuffledRowRDD") }
 
 // StageName is "stage 3", or "stage 3.1" for a later attempt.
 func StageName(s *eventlog.Stage) string {

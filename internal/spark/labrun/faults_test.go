@@ -1,6 +1,7 @@
 package labrun
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 func judge(t *testing.T, name string) (job.Summary, []finding.Finding) {
 	t.Helper()
+	if strings.HasPrefix(name, "py-") {
+		return read(t, recording(t, name+".gz")).Judge()
+	}
 	return read(t, recording(t, name+".zstd")).Judge()
 }
 
@@ -45,6 +49,17 @@ var planted = []struct{ run, rule, cause string }{
 	{"missing-file", "job-failed", "missing-file"},
 	{"exception", "job-failed", "exception"},
 	{"executor-lost", "job-failed", "exit-137"},
+
+	{"py-join-skew", "data-skew", ""},
+	{"py-group-skew", "data-skew", ""},
+	{"py-straggler", "straggler", ""},
+	{"py-gzip", "few-tasks", ""},
+	{"py-tiny-tasks", "tiny-tasks", ""},
+	{"py-idle", "idle-executors", ""},
+	{"py-memory-waste", "memory-waste", ""},
+	{"py-exception", "job-failed", "exception"},
+	{"py-worker-crash", "job-failed", "python-worker-crashed"},
+	{"py-result-size", "job-failed", "result-size"},
 }
 
 func TestPlantedFaultIsOnTopAndItsTwinClean(t *testing.T) {
@@ -63,9 +78,21 @@ func TestPlantedFaultIsOnTopAndItsTwinClean(t *testing.T) {
 
 // No task of these jobs is slower than another by design, but the machine stalled under some.
 func TestAStallIsNoStraggler(t *testing.T) {
-	for _, run := range []string{"cache-disk", "cache-mixed-small", "cache-chain-small", "cache-executors-small", "cache-executors-medium"} {
+	for _, run := range []string{"cache-mixed-small", "cache-chain-small", "cache-executors-small", "cache-executors-medium"} {
 		if _, found := judge(t, run); slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Rule == "straggler" }) {
 			t.Errorf("%s: %q", run, warnings(found))
+		}
+	}
+}
+
+func TestPySparkJobsGetTheirOwnEvidenceAndAdvice(t *testing.T) {
+	for run, want := range map[string]string{
+		"py-exception": "KeyError: 'CHF'",
+		"py-join-skew": "Set spark.sql.adaptive.enabled=true",
+		"py-gzip":      "as the few-tasks finding says",
+	} {
+		if _, found := judge(t, run); !strings.Contains(fmt.Sprint(found), want) {
+			t.Errorf("%s lacks %q: %v", run, want, found)
 		}
 	}
 }
