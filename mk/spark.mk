@@ -12,12 +12,15 @@ spark-live: ## Run a cached job on real Spark at three sizes, and check the repl
 
 spark-runs: ## Record every Spark run anew and check yarndoc on them (about an hour)
 	for runs in $(SPARK_LAB)/runs/*.txt; do $(SPARK_LAB)/run $$runs $(SPARK_OUT) || exit; done
+	$(SPARK_LAB)/run-python $(SPARK_OUT)
 	$(SPARK_CHECK)
 
-spark-history: ## Compare yarndoc's figures for the corpus with the History Server's
+spark-history: build ## Compare yarndoc's figures for the corpus with the History Server's, and read logs from it by id
 	mkdir -p $(SPARK_OUT)
 	$(SPARK_LAB)/history ../shared/corpus/spark-events >$(SPARK_OUT)/history.tsv
 	$(SPARK_CHECK) -run HistoryServer
+	$(SPARK_LAB)/by-id bin/yarndoc $(addprefix ../shared/corpus/spark-events/,apache-spark/app* apache-spark/local-1642039451826 \
+		$(addprefix spark-rapids-tools/qualification/,eventlog_v2_* multiple_attempts/* truncated_eventlog nds_q72*))
 
 bench-spark: build ## Time yarndoc job beside Spark's replay, and measure its memory on 5 GB
 	$(GO) build -o $(SPARK_OUT)/biglog ./internal/spark/labrun/biglog

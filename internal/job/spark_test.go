@@ -210,6 +210,21 @@ func TestARollingLogIsOneJob(t *testing.T) {
 	}
 }
 
+// Spark 4.3's History Server lists them in this order.
+func TestAZipsAttemptsAreReportedFirstToLast(t *testing.T) {
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	for _, attempt := range []string{"2", "1"} {
+		w, _ := archive.Create(appID + "_" + attempt)
+		_, _ = io.WriteString(w, strings.Replace(strings.Join(madeUpLog("a"), ""), `"App ID"`, `"App Attempt ID":"`+attempt+`","App ID"`, 1))
+	}
+	_ = archive.Close()
+	jobs, err := Read(t.Context(), []string{"-"}, Options{Stdin: &data})
+	if err != nil || len(jobs) != 2 || jobs[0].Attempt != "1" || jobs[0].State != failed || jobs[1].State != succeeded {
+		t.Errorf("%+v, %v", jobs, err)
+	}
+}
+
 func serve(t *testing.T, handle http.HandlerFunc) string {
 	t.Helper()
 	server := httptest.NewServer(handle)

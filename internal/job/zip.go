@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
+	"strings"
 )
 
 // maxZip bounds an archive, and what its files say that they hold.
@@ -48,6 +50,8 @@ func readZip(ctx context.Context, in *input, o Options) ([]*Job, error) {
 	if plain > maxBytes || plain > freeBytes && plain/maxRatio > packed {
 		return nil, fmt.Errorf("it unpacks to more than the limit of %d GB, or %d times its size", maxBytes>>30, maxRatio)
 	}
+	// The History Server puts the last attempt first.
+	slices.SortStableFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	o.inZip, o.Progress = true, nil
 	return readAll(ctx, sources(files), o)
 }

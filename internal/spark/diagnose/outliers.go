@@ -112,7 +112,8 @@ func (r *run) unmarkStalls(s *stage) {
 			slow = append(slow, &s.tasks[i])
 		}
 	}
-	for i := 0; r.slots > 1 && i+r.slots <= len(slow); i++ {
+	// The stride keeps the search linear where there are thousands of slots.
+	for i, stride := 0, 1+r.slots/32; r.slots > 1 && i+r.slots <= len(slow); i += stride {
 		wave := slow[i : i+r.slots]
 		first, last := wave[0].end(), wave[0].end()
 		for _, t := range wave {
@@ -122,7 +123,7 @@ func (r *run) unmarkStalls(s *stage) {
 			for _, t := range wave {
 				t.slow = usual
 			}
-			i += r.slots - 1
+			i += r.slots - stride
 		}
 	}
 }
