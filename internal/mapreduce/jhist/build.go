@@ -51,7 +51,6 @@ func (b *builder) addToJob(change string, e *event) {
 	switch change {
 	case "SUBMITTED":
 		j.Name, j.User, j.Queue, j.Submitted = e.text["jobName"], e.text["userName"], e.text["jobQueueName"], e.time("submitTime")
-		j.Workflow = Workflow{e.text["workflowId"], e.text["workflowName"], e.text["workflowNodeName"], e.text["workflowTags"]}
 	case "QUEUE_CHANGED":
 		j.Queue = e.text["jobQueueName"]
 	case "INITED":
@@ -83,7 +82,7 @@ func (b *builder) addToTask(change string, e *event) {
 	}
 	switch change {
 	case "STARTED":
-		t.Start, t.Locations = e.time("startTime"), e.text["splitLocations"]
+		t.Start = e.time("startTime")
 	case "FINISHED":
 		t.State, t.Finish = Succeeded, e.time("finishTime")
 	case Failed:
@@ -124,8 +123,7 @@ func (b *builder) addToAttempt(change string, e *event) {
 func (a *Attempt) end(state string, e *event) {
 	a.State, a.Finish, a.Counters = state, e.time("finishTime"), e.counters["counters"]
 	if host := e.text["hostname"]; host != "UNKNOWN" && host != "" {
-		a.Host, a.Port, a.Rack = host, int(e.numbers["port"]), e.text["rackname"]
+		a.Host, a.Port = host, int(e.numbers["port"])
 	}
-	a.ClockMillis, a.CPUMillis = e.samples["clockSplits"], e.samples["cpuUsages"]
-	a.VirtualKB, a.PhysicalKB = e.samples["vMemKbytes"], e.samples["physMemKbytes"]
+	a.PhysicalKB = e.samples["physMemKbytes"]
 }

@@ -32,7 +32,6 @@ type Job struct {
 	State, Diagnostics string
 	Maps, Reduces      int
 	Uber               bool
-	Workflow           Workflow
 	AMs                []AM
 	// Tasks are in the order in which they first appear.
 	Tasks []*Task
@@ -43,9 +42,6 @@ type Job struct {
 	// Damage says why reading stopped before the end of the file, if it did.
 	Damage string
 }
-
-// Workflow is what Hive or Pig says a job is part of.
-type Workflow struct{ ID, Name, Node, Tags string }
 
 // AM is one attempt of the ApplicationMaster.
 type AM struct {
@@ -60,9 +56,7 @@ type Task struct {
 	// Start is when it was first scheduled.
 	Start, Finish time.Time
 	State, Error  string
-	// Locations are the hosts of a map's split, with commas between them.
-	Locations string
-	Attempts  []*Attempt
+	Attempts      []*Attempt
 }
 
 // Successful returns the attempt whose output counted, or nil.
@@ -81,7 +75,7 @@ type Attempt struct {
 	Start, Finish    time.Time
 	// MapEnd ends a map's map phase; the other two end a reducer's phases.
 	MapEnd, ShuffleEnd, SortEnd time.Time
-	Host, Rack, Container       string
+	Host, Container             string
 	Port                        int
 	Locality                    string
 	Speculative                 bool
@@ -90,8 +84,8 @@ type Attempt struct {
 	Revoked   bool
 	RevokedBy time.Time
 	Counters  Counters
-	// These have twelve samples each, by progress and not by time.
-	ClockMillis, CPUMillis, VirtualKB, PhysicalKB []int32
+	// PhysicalKB has twelve samples, by progress and not by time.
+	PhysicalKB []int32
 }
 
 // Counters are in the order in which they were written.
