@@ -44,7 +44,7 @@ func checkRetried(j *Job) []finding.Finding {
 	if !j.retried {
 		return nil
 	}
-	f := rules.JobFailed.New(finding.Origin{}, "attempt %s failed, as YARN started another; its log does not say why", j.Attempt)
-	f.Fixes = []finding.Fix{{Summary: "Read the driver's log of that attempt, in `yarn logs`"}}
+	f := rules.JobFailed.New(finding.Origin{}, "this attempt failed, as YARN started another; its log does not say why")
+	f.Fixes = []finding.Fix{{Summary: "Read the driver's log of attempt " + j.Attempt + ", in `yarn logs`"}}
 	return []finding.Finding{f}
 }

@@ -215,10 +215,12 @@ func TestAFailedApplicationIsAnError(t *testing.T) {
 func TestTheFirstCauseIsToldFromItsEchoes(t *testing.T) {
 	killed := work{seconds: 1, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container killed by YARN for exceeding memory limits. 1.5 GB of 1.4 GB physical memory used."`}
 	echo := work{seconds: 1, reason: `"Reason":"FetchFailed","Message":"java.io.FileNotFoundException: shuffle_0_0_0.index"`}
-	d, found := start(2).job(3, "", third(killed, work{seconds: 1})).job(5, "Job aborted: FetchFailedException: Failed to connect", each(echo)).diagnose(t)
+	m := start(2)
+	m.WriteString(`{"Event":"org.apache.spark.scheduler.SparkListenerExecutorExcluded","executorId":"1"}` + "\n")
+	d, found := m.job(3, "", third(killed, work{seconds: 1})).job(5, "Job aborted: FetchFailedException: Failed to connect", each(echo)).diagnose(t)
 	text := fmt.Sprint(found)
 	if d.State != "FAILED" || d.Cause != "memory-kill" || len(d.Kills) != 1 || found[0].Severity != finding.Error ||
-		!strings.Contains(text, "echoes 5 fetch-failed") || !strings.Contains(text, "spark.executor.memoryOverhead=1g") {
+		!strings.Contains(text, "echoes 5 fetch-failed") || !strings.Contains(text, "excluded executor 1 on h1") || !strings.Contains(text, "spark.executor.memoryOverhead=1g") {
 		t.Errorf("%s, %s, %d kills: %s", d.State, d.Cause, len(d.Kills), text)
 	}
 }

@@ -260,7 +260,7 @@ func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
 			causes, counted[m.Name] = append(causes, fmt.Sprintf("%d %s", n, m.Name)), true
 		}
 	}
-	for _, row := range [][2]string{{"failed tasks", strings.Join(causes, ", ")}, {"echoes", strings.Join(echoes, ", ")}, {"failed on", r.failingHost()}} {
+	for _, row := range [][2]string{{"failed tasks", strings.Join(causes, ", ")}, {"echoes", strings.Join(echoes, ", ")}, {"failed on", r.failingHost()}, {"excluded", r.excluded()}} {
 		if row[1] != "" {
 			f.Facts = append(f.Facts, fact(row[0], "%s", row[1]))
 		}
@@ -274,6 +274,20 @@ func (r *run) explainCause(f *finding.Finding, cause mishap, all []mishap) {
 	}
 	f.Fixes = append(f.Fixes, fixes...)
 	f.Fixes = append(f.Fixes, finding.Fix{Summary: cause.Advice})
+}
+
+// excluded lists the executors that Spark stopped giving tasks to.
+func (r *run) excluded() string {
+	var names []string
+	for _, e := range r.app.Executors {
+		if e.Excluded {
+			names = append(names, process(e))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return words.Some(names, 3)
 }
 
 // failingHost names the one host on which tasks failed, if there are others.
