@@ -66,10 +66,14 @@ mapreduce.job.queuename=etl`,
 		Bad: `# flags: --nodes 10x32g:16
 # The launcher takes the one place, and its job is rejected.
 yarn.scheduler.capacity.root.default.maximum-applications=1
-<sqoop xmlns="uri:oozie:sqoop-action:1.0"><command>import --table t</command></sqoop>`,
+<sqoop xmlns="uri:oozie:sqoop-action:1.0">
+  <command>import --table t</command>
+</sqoop>`,
 		Good: `# flags: --nodes 10x32g:16
 yarn.scheduler.capacity.root.default.maximum-applications=2
-<sqoop xmlns="uri:oozie:sqoop-action:1.0"><command>import --table t</command></sqoop>`,
+<sqoop xmlns="uri:oozie:sqoop-action:1.0">
+  <command>import --table t</command>
+</sqoop>`,
 	})
 
 	QueueACL = add(Rule{

@@ -44,6 +44,9 @@ func (r *reader) scenario(root *yaml.Node) *Scenario {
 		if p.Key.Value == "version" {
 			version = p.Value
 		}
+		if p.Key.Value == "takenAt" {
+			r.Fail(p.Key, "this is a snapshot, not a scenario; give it with --snapshot")
+		}
 	}
 	if version != nil && version.Value != "1" {
 		r.Fail(version, "this yarndoc reads scenarios of version 1, not %q", version.Value)

@@ -29,7 +29,7 @@ func (o *Outcome) Report() report.Report {
 			Cluster Basis    `json:"cluster"`
 			Cycle   []string `json:"cycle"`
 			Apps    []appRow `json:"apps"`
-		}{o.Summary, BasisOf(o.Cluster), cycle, apps},
+		}{o.Summary, o.basis(), cycle, apps},
 		Before: o.printHead, After: o.printFigures,
 		Own: map[string]func(io.Writer) error{
 			"html": func(w io.Writer) error { return o.page().Write(w) },
@@ -105,12 +105,16 @@ type Basis struct {
 	Files     []string              `json:"files"`
 }
 
-// BasisOf describes a cluster.
-func BasisOf(c *cluster.Cluster) Basis {
+func (t *Trial) basis() Basis {
+	c := t.Cluster
 	b := Basis{
 		Scheduler: c.Scheduler().Kind, Files: []string{},
 		Hadoop: c.Hadoop().String(), HadoopWhy: c.Hadoop().Origin.String(),
 		Oozie: c.Oozie().String(), OozieWhy: c.Oozie().Origin.String(),
+	}
+	// The model of a live cluster is given its version as if by a flag.
+	if live := t.study.options.Live; live != nil && c.Hadoop() == live.Cluster.Hadoop() && c.Hadoop().Origin.Source == finding.FromFlag {
+		b.HadoopWhy = "the ResourceManager's"
 	}
 	b.Nodes, b.Total = c.Size()
 	for _, f := range c.Files() {
@@ -121,7 +125,7 @@ func BasisOf(c *cluster.Cluster) Basis {
 
 // Basis is a sentence on what the trial's cluster was taken to be.
 func (t *Trial) Basis() string {
-	b := BasisOf(t.Cluster)
+	b := t.basis()
 	text := fmt.Sprintf("On %s (%s) with the %s scheduler of Hadoop %s (%s)",
 		words.Count(b.Nodes, "node"), b.Total, b.Scheduler, b.Hadoop, b.HadoopWhy)
 	if len(t.study.apps) > 0 {
