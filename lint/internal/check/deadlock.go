@@ -24,6 +24,8 @@ func (p *Pass) checkDeadlocks() {
 	for _, v := range p.Views {
 		if d := p.findDeadlock(v); d != nil {
 			found = append(found, d)
+		} else if v.part != nil {
+			p.reportTooWide(v)
 		} else {
 			safe = append(safe, v)
 		}

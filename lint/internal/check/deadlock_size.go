@@ -39,6 +39,10 @@ func (p *Pass) reportSizeNeeded() {
 		if len(sets) == 0 || runs == 0 {
 			continue
 		}
+		if v.part != nil {
+			p.reportTooWide(v)
+			continue
+		}
 		n := need{View: v, size: p.nodeSizeFor(sets), width: probe.Widest(sets) * min(runs, probe.MaxLaunchers)}
 		n.maybe = probe.Widest(v.sets(submitsForCertain)) < probe.Widest(sets)
 		safeOn := func(nodes int) bool {

@@ -15,6 +15,11 @@ import (
 
 func (p *Pass) deadlockFinding(d *deadlock) finding.Finding {
 	f := describeDeadlock(d.Model, d.at(), d.fewest, func(app sim.App) *oozie.Action { return d.action(app.Name) })
+	if d.part != nil {
+		d.assumed.apply(&f)
+		f.Notes = append(f.Notes, fmt.Sprintf("No fix was simulated: a run has %d launchers at once, and yarndoc's limit is %d.", d.part.width, maxWidth))
+		return f
+	}
 	if fact, ok := d.demand(); ok {
 		f.Facts = append(f.Facts, fact)
 	}

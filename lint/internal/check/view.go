@@ -22,6 +22,7 @@ type View struct {
 
 	byID   map[string]*oozie.Action
 	placed map[*oozie.Action]*placement
+	part   *part
 }
 
 // placement is an action as the simulator plays it.
@@ -34,7 +35,7 @@ type placement struct {
 }
 
 func newView(m *probe.Model, plan *oozie.Plan) *View {
-	return &View{Model: m, Plan: plan, placed: map[*oozie.Action]*placement{}}
+	return &View{Model: m, Plan: plan, placed: map[*oozie.Action]*placement{}, part: partOf(plan)}
 }
 
 // action finds an action by its ID, or by the name of its launcher.
@@ -193,7 +194,7 @@ func everyAction(*oozie.Action) bool { return true }
 func (v *View) launchers(keep filter) func(*oozie.Action) (sim.App, bool) {
 	return func(a *oozie.Action) (sim.App, bool) {
 		own := v.action(a.ID())
-		if own == nil || !keep(own) || !v.holdsAndWaits(own) {
+		if own == nil || v.part.leavesOut(own) || !keep(own) || !v.holdsAndWaits(own) {
 			return sim.App{}, false
 		}
 		if own == a {
