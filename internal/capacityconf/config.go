@@ -70,6 +70,8 @@ type loader struct {
 	problems []finding.Finding
 	unknown  []settings.Value[string]
 	hidden   map[string]bool
+	// sorted are the scheduler's keys, which each queue searches.
+	sorted []string
 }
 
 // Load reads a cluster's Capacity Scheduler settings through r, so that
@@ -148,7 +150,14 @@ func (c *Config) UserMaxParallel(user string) settings.Value[int64] {
 // between lists what stands between a prefix and a suffix in the keys that are set.
 func (l *loader) between(prefix, suffix string) []string {
 	var found []string
-	for _, key := range l.cluster.Keys(prefix) {
+	if l.sorted == nil {
+		l.sorted = append([]string{}, l.cluster.Keys(Prefix)...)
+	}
+	from, _ := slices.BinarySearch(l.sorted, prefix)
+	for _, key := range l.sorted[from:] {
+		if !strings.HasPrefix(key, prefix) {
+			break
+		}
 		if middle, ok := strings.CutSuffix(key[len(prefix):], suffix); ok && middle != "" {
 			found = append(found, middle)
 		}

@@ -12,6 +12,9 @@ import (
 	"github.com/yarndoc/yarndoc/internal/suggest"
 )
 
+// maxQueues is the most that are read.
+const maxQueues = 20_000
+
 // declaration is what the file says of one queue: only Set values count.
 type declaration struct {
 	Queue
@@ -141,6 +144,10 @@ func (l *loader) readQueue(within string, queue *cluster.Element) {
 		name = strings.TrimSpace(name)
 	}
 	switch {
+	case len(l.order) > maxQueues:
+		return
+	case len(l.order) == maxQueues:
+		l.unknown(queue.Origin, "there are more queues than yarndoc's limit of %d, so they are not known", maxQueues)
 	case queue.Unknown:
 		l.unknown(queue.Origin, "this queue is part of a template, so the queues are not known")
 	case strings.Contains(name, ".") && l.profile.noDottedNames:

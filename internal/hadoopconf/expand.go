@@ -11,7 +11,7 @@ import (
 const maxRounds = 20
 
 // maxExpansion bounds the length of an expanded value.
-const maxExpansion = 1 << 20
+const maxExpansion = 64 << 10
 
 var reference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
 
