@@ -65,8 +65,8 @@ type Queue struct {
 	Ordering         settings.Value[Ordering]
 	Priority         int
 	UserWeights      map[string]settings.Value[float32]
-	// NoPreemption and NoIntraPreemption spare the queue's containers.
-	NoPreemption, NoIntraPreemption bool
+	// NoPreemption spares the queue's containers.
+	NoPreemption bool
 
 	// These are a leaf's. MaxApps is -1 if it follows from the capacity.
 	UserLimitPercent, UserLimitFactor settings.Value[float32]
@@ -199,7 +199,7 @@ func (k keys) read(q *Queue) {
 	}
 	if p.queuePriorities {
 		q.Priority = int(k.count("priority", 0).V)
-		q.NoIntraPreemption = k.flag("intra-queue-preemption.disable_preemption", parent.NoIntraPreemption).V
+		k.flag("intra-queue-preemption.disable_preemption", false) // Hadoop reads it, and the model has no use for it
 	}
 	if p.userWeights {
 		q.UserWeights = parent.UserWeights

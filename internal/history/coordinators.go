@@ -28,8 +28,8 @@ func (im *Import) days() Window {
 	return w
 }
 
-// AddCoordinators takes in the runs that the coordinators and bundles at a path start.
-func (im *Import) AddCoordinators(path string) error {
+// addCoordinators takes in the runs that the coordinators and bundles at a path start.
+func (im *Import) addCoordinators(path string) error {
 	apps, err := simulate.OozieApps(path, oozie.Options{Properties: im.Properties, HDFSPaths: im.HDFSPaths})
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (im *Import) AddCoordinators(path string) error {
 // PlayCoordinators makes a study play the coordinators at its path over a window.
 func PlayCoordinators(ctx context.Context, o *simulate.Options, w Window) (err error) {
 	im := &Import{Window: w, Properties: o.Properties, HDFSPaths: o.HDFSPaths}
-	if err := im.AddCoordinators(cmp.Or(o.Path, ".")); err != nil {
+	if err := im.addCoordinators(cmp.Or(o.Path, ".")); err != nil {
 		return err
 	}
 	if o.Scenario, err = im.Scenario(ctx); err != nil {

@@ -32,7 +32,7 @@ func (im *Import) AddPath(ctx context.Context, path string) error {
 	case err != nil:
 		return err
 	case !info.IsDir() && oozie.KindOf(path) != "":
-		return im.AddCoordinators(path)
+		return im.addCoordinators(path)
 	case !info.IsDir():
 		return im.addFile(path)
 	}
@@ -47,7 +47,7 @@ func (im *Import) AddPath(ctx context.Context, path string) error {
 		return err
 	}
 	if len(histories) == 0 {
-		return im.AddCoordinators(path)
+		return im.addCoordinators(path)
 	}
 	for i, file := range histories {
 		if err := im.addFile(file); err != nil {

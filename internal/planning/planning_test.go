@@ -50,6 +50,15 @@ func TestWrongChangesAreNamed(t *testing.T) {
 	}
 }
 
+func TestAMisspeltSettingIsNamedOnce(t *testing.T) {
+	p := &Planner{Study: load(t, "morning.yaml", "capacity", "4x16g:16")}
+	const key = "yarn.scheduler.capacity.root.etl."
+	s := must(p.Sweep(t.Context(), []Axis{must(ParseAxis(key + "user-limit-facter=1,2")), must(ParseAxis(key + "maximum-capacity=90"))}, metrics[0]))
+	if found := s.Report().Findings; len(found) != 1 || !strings.Contains(found[0].Message, "user-limit-factor") {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestQueuesCarryOverToTheOtherScheduler(t *testing.T) {
 	for from, to := range map[string]string{"capacity": "fair", "fair": "capacity"} {
 		study := load(t, "morning.yaml", from, "4x16g:16")

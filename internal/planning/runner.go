@@ -9,7 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/confcheck"
 	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/sim"
 )
@@ -120,6 +122,7 @@ func (p *Planner) play(ctx context.Context, points []Point, keepGroups bool) err
 		}
 		points[i].seeds = slices.Repeat([]played{{Summary: simulate.Summary{Verdict: notRun}}}, seeds)
 	}
+	p.noteUnread(points, variants)
 	one := func(i int) error {
 		result := &points[i/seeds].seeds[i%seeds]
 		t, err := p.prepare(variants[i/seeds], i%seeds)
@@ -150,6 +153,25 @@ func (p *Planner) play(ctx context.Context, points []Point, keepGroups bool) err
 		points[i].sum()
 	}
 	return nil
+}
+
+// noteUnread reports, once each, the settings that the user varies and Hadoop does not read.
+func (p *Planner) noteUnread(points []Point, variants []simulate.Variant) {
+	seen := map[string]bool{}
+	for i, v := range variants {
+		var typed []cluster.Change
+		for _, c := range points[i].Changes {
+			if change := (cluster.Change{Key: c.Key, Value: c.Value}); !seen[c.Key] && slices.Contains(v.Set, change) {
+				seen[c.Key], typed = true, append(typed, change)
+			}
+		}
+		if len(typed) == 0 {
+			continue
+		}
+		if c, err := p.Study.Cluster(v); err == nil { // else the run reports it
+			p.findings = append(p.findings, confcheck.Unread(c, typed)...)
+		}
+	}
 }
 
 // whyNot is the cause of a run's not completing, or "".

@@ -174,7 +174,7 @@ func (s *Sweep) notes() []string {
 		alike = alike && pt.Metrics != nil && maps.Equal(pt.Metrics, s.Points[0].Metrics)
 	}
 	if alike {
-		notes = append(notes, "Every point gives the same result: what is varied never binds, or its key is misspelt.")
+		notes = append(notes, "Every point gives the same result: what is varied never binds, or Hadoop does not read it.")
 	}
 	if note := seedNote(s.Seeds); note != "" {
 		notes = append(notes, note)

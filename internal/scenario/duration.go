@@ -146,8 +146,8 @@ func ParseTime(s string) (int, error) {
 	return 0, fmt.Errorf("%q is not a time: write whole seconds, up to ten years, with a unit, such as 30s, 5m or 1h30m", s)
 }
 
-// FormatTime is the inverse of ParseTime.
-func FormatTime(seconds int) string {
+// formatTime is the inverse of ParseTime.
+func formatTime(seconds int) string {
 	text := ""
 	for _, unit := range []string{"h", "m", "s"} {
 		if n := seconds / unitLength[unit]; n > 0 || unit == "s" && text == "" {

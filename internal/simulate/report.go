@@ -62,7 +62,7 @@ func (o *Outcome) row(a *sim.AppResult) appRow {
 	row := appRow{
 		Name: a.Name, Queue: a.Queue, State: a.State, AMMemoryMB: a.AM.MemoryMB,
 		Submit: a.Submit, Start: optional(a.Start), Finish: optional(a.Finish),
-		User: a.User, Workflow: o.Job(a).Group, Launcher: o.IsLauncher(a),
+		User: a.User, Workflow: o.Job(a).Group, Launcher: o.isLauncher(a),
 		Containers: a.Granted, ContainerMB: a.ContainerSize.MemoryMB, Preempted: a.Preempted, MemorySeconds: a.MemorySeconds,
 		MapReduce: o.mapReduceRow(a),
 	}

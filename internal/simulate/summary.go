@@ -108,8 +108,8 @@ func (o *Outcome) orEnd(second int) int {
 	return second
 }
 
-// IsLauncher reports whether an application is there to run an action or submit a job.
-func (o *Outcome) IsLauncher(a *sim.AppResult) bool {
+// isLauncher reports whether an application is there to run an action or submit a job.
+func (o *Outcome) isLauncher(a *sim.AppResult) bool {
 	return a.Child != sim.None || a.Parent == sim.None && (o.Job(a).Workflow || o.Workload.Apps[a.Entry].Child != nil)
 }
 
@@ -154,7 +154,7 @@ func (o *Outcome) summarise() Summary {
 				g.NeverStarted++
 			}
 		}
-		if used += float64(a.MemorySeconds); o.IsLauncher(a) {
+		if used += float64(a.MemorySeconds); o.isLauncher(a) {
 			launchers += float64(a.MemorySeconds)
 		}
 	}

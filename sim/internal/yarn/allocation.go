@@ -70,7 +70,7 @@ func (a *Allocation) EffectiveMax(w *World) Resource {
 	if w.ActiveNodes == 0 {
 		return a.Max.Resource()
 	}
-	return a.Max.Resource().Min(w.LargestNode())
+	return a.Max.Resource().Min(w.largest)
 }
 
 // Normalize validates a request against the effective maximum and rounds it.
@@ -86,10 +86,10 @@ func (a *Allocation) Validate(w *World, size Resource) *Refusal {
 	if size.MemoryMB >= 0 && size.VCores >= 0 && size.FitsIn(a.EffectiveMax(w)) {
 		return nil
 	}
-	asked, most, node, unit := size.MemoryMB, a.Max.Memory, w.LargestNode().MemoryMB, "MB"
+	asked, most, node, unit := size.MemoryMB, a.Max.Memory, w.largest.MemoryMB, "MB"
 	// A breach of the setting is named before one of the nodes' size.
 	if asked >= 0 && asked <= most.V && (size.VCores < 0 || size.VCores > a.Max.VCores.V || asked <= node) {
-		asked, most, node, unit = size.VCores, a.Max.VCores, w.LargestNode().VCores, "vcores"
+		asked, most, node, unit = size.VCores, a.Max.VCores, w.largest.VCores, "vcores"
 	}
 	maximum := finding.Fact{Label: "maximum", Value: fmt.Sprintf("%d %s, %s", most.V, unit, most.Key), Origin: most.Origin}
 	switch {

@@ -36,10 +36,10 @@ type World struct {
 	scheduler Scheduler
 	listener  Listener
 	free      freeIndex
-	reserved  NodeSet
 	sizes     map[Resource]int
-	largest   Resource
-	lastID    int64
+	// largest is the most memory and the most vcores of any active node.
+	largest Resource
+	lastID  int64
 	// occupied is Used with the dying containers.
 	occupied Resource
 	labelled bool
@@ -69,7 +69,6 @@ func NewWorld(hadoop cluster.Version, groups []cluster.NodeGroup, config Config,
 		}
 	}
 	w.free = newFreeIndex(len(w.Nodes))
-	w.reserved = NewNodeSet(len(w.Nodes))
 	w.scheduler = config.New(w)
 	return w, w.scheduler
 }
@@ -84,9 +83,6 @@ func (w *World) Touch() { w.changes++ }
 func (w *World) Activity() (changes, reshuffles, reservations uint64) {
 	return w.changes, w.reshuffles, w.reservations
 }
-
-// LargestNode is the most memory and the most vcores of any active node.
-func (w *World) LargestNode() Resource { return w.largest }
 
 // FirstFree is the first active node at or after from with at least this much
 // free, or Never. Use AnyVCores where vcores do not count.
@@ -105,9 +101,6 @@ func (w *World) reindex(n *Node) {
 	}
 }
 
-// FirstReserved is the first node at or after from with a reservation, or Never.
-func (w *World) FirstReserved(from int) int { return w.reserved.Next(from) }
-
 // AddNode puts a node into service.
 func (w *World) AddNode(n *Node) {
 	n.Active = true
@@ -122,7 +115,9 @@ func (w *World) AddNode(n *Node) {
 
 // RemoveNode takes a node out of service and aborts its containers.
 func (w *World) RemoveNode(n *Node) {
-	for _, c := range ByID(n.Containers) {
+	oldestFirst := slices.Clone(n.Containers)
+	SortByID(oldestFirst)
+	for _, c := range oldestFirst {
 		w.Release(c, Aborted)
 	}
 	w.reap(n, Never)
@@ -257,7 +252,6 @@ func (w *World) Reserve(a *App, ask *Ask, n *Node) *Container {
 	w.fill(c, a, ask, n)
 	n.Reserved, c.inApp = c, len(a.Reservations)
 	a.Reservations = append(a.Reservations, c)
-	w.reserved.Add(n.Index)
 	w.reshuffle(c)
 	return c
 }
@@ -276,7 +270,6 @@ func (w *World) Unreserve(n *Node) {
 		at := slices.Index(list, c)
 		c.App.Reservations = slices.Delete(list, at, at+1)
 	}
-	w.reserved.Remove(n.Index)
 	w.reshuffle(c)
 }
 
@@ -285,13 +278,6 @@ func (w *World) reshuffle(c *Container) {
 	w.reshuffles++
 	x := (uint64(c.App.ID)<<32 | uint64(c.Node.Index)<<8 | uint64(c.Priority)&0xff) * 0x9e3779b97f4a7c15
 	w.reservations ^= (x ^ x>>29) * 0xbf58476d1ce4e5b9
-}
-
-// ByID returns a copy of the containers, oldest first.
-func ByID(containers []*Container) []*Container {
-	sorted := slices.Clone(containers)
-	SortByID(sorted)
-	return sorted
 }
 
 // SortByID puts containers in order, oldest first.
