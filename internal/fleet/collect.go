@@ -39,8 +39,9 @@ type Collection struct {
 	Read, Unchanged int
 }
 
-// maxReaders bounds the memory, as each holds one job.
-const maxReaders = 8
+// maxReaders bounds the memory, as each holds one job. A client has four
+// connections to a server, and a download that waits for one counts as stalled.
+const maxReaders, hdfsReaders = 8, 3
 
 // Collect reads the logs and summaries at the paths. A log that cannot be read
 // is a record that says why, but a path that is not there is an error. If the
@@ -111,14 +112,17 @@ func (o Options) readAll(ctx context.Context, sources []job.Source) [][]Record {
 	var mu sync.Mutex
 	var done, total int64
 	next := make(chan int, len(sources))
+	readers := min(runtime.GOMAXPROCS(0), maxReaders)
 	for i, s := range sources {
-		total += s.Size
+		if total += s.Size; job.InHDFS(s.Name) {
+			readers = min(readers, hdfsReaders)
+		}
 		next <- i
 	}
 	close(next)
 	results := make([][]Record, len(sources))
 	var wg sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxReaders) {
+	for range readers {
 		wg.Go(func() {
 			for i := range next {
 				var last int64

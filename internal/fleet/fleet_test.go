@@ -244,6 +244,20 @@ func TestARerunReadsOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestWhatHDFSGaveInPartIsReadAgain(t *testing.T) {
+	s, err := openStore("")
+	must(t, err)
+	whole, cut, running := Job{State: succeeded}, Job{State: succeeded, Gaps: []string{"cut short"}}, Job{State: job.StateUnknown}
+	for name, c := range map[string]struct {
+		job  Job
+		kept bool
+	}{"hdfs:///a": {whole, true}, "hdfs:///b": {cut, false}, "hdfs:///c": {running, false}, "/d": {cut, true}} {
+		if s.add([]Record{{Log: Log{Name: name}, Job: &c.job}}); s.has(Log{Name: name}) != c.kept {
+			t.Errorf("%s: kept is not %v", name, c.kept)
+		}
+	}
+}
+
 func TestMapSortReduceIsALocalRun(t *testing.T) {
 	dir := logs(t)
 	paths, _ := filepath.Glob(filepath.Join(dir, "*", "*.gz"))

@@ -11,12 +11,14 @@ import (
 	"slices"
 
 	"github.com/yarndoc/yarndoc/internal/atomicfile"
+	"github.com/yarndoc/yarndoc/internal/job"
 )
 
 // store holds the latest record of each job in each log, and saves them if it has a path.
 type store struct {
-	path    string
-	known   map[[2]string]Record
+	path  string
+	known map[[2]string]Record
+	// logs are those that gave a job. They are true unless another reading may give more.
 	logs    map[Log]bool
 	changed bool
 }
@@ -62,7 +64,9 @@ func (s *store) add(records []Record) {
 			continue
 		}
 		if s.known[at] = r; r.Job != nil {
-			s.logs[r.Log], s.changed = true, true
+			// From HDFS a download may break off, and a growing file keeps its size until a block is full.
+			unsure := job.InHDFS(r.Log.Name) && (len(r.Job.Gaps) > 0 || r.Job.State == job.StateUnknown)
+			s.logs[r.Log], s.changed = !unsure, true
 		}
 	}
 }
