@@ -43,7 +43,7 @@ func TestFixMendsADeadlockAcrossFilesOnce(t *testing.T) {
 }
 
 func TestFixLeavesTheMachinesConfigurationAlone(t *testing.T) {
-	in(t, tightConf.and(files{"app/workflow.xml": fork(1, sqoop()), "app/coordinator.xml": coordinator("daily", "hdfs://nn/app", 12)}))
+	in(t, tightConf.and(files{"app/workflow.xml": fork(1, sqoop()), "app/coordinator.xml": coordinator("daily", "hdfs://nn/app", 4)}))
 	o := with(t, tight+"app")
 	o.FallbackConf = "conf"
 	if r := fix(t, o); len(r.Changes) != 1 || read(t, "app/coordinator.xml") != coordinator("daily", "hdfs://nn/app", 3) {

@@ -16,6 +16,8 @@ func TestSparkSettingsOfActionsAndDefaults(t *testing.T) {
 		// 4096 + 409 + 4096 MB is above the maximum of 8192.
 		{action + "--executor-memory 4g --conf spark.memory.offHeap.enabled=true --conf spark.memory.offHeap.size=4g</spark-opts></spark>", "request-above-maximum-allocation", 1},
 		{action + "--executor-memory 4g --conf spark.memory.offHeap.size=4g</spark-opts></spark>", "request-above-maximum-allocation", 0},
+		{`<action name="a">` + action + `--executor-memory 20g</spark-opts></spark><ok to="b"/><error to="fail"/></action>` +
+			`<action name="b">` + action + `--executor-memory 30g</spark-opts></spark><ok to="end"/><error to="fail"/></action>`, "executor-size", 1},
 		{defaults + "spark.executor.memory   8g", "request-above-maximum-allocation", 1},
 		{defaults + "spark.executor.memory {{ size }}", "invalid-spark-setting", 0},
 		{defaults + "spark.executor.memory 4g\nspark.executor.extraJavaOptions -XX:MaxDirectMemorySize=4g", "off-heap-exceeds-container", 1},

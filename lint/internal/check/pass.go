@@ -127,6 +127,13 @@ func (p *Pass) ReportFile(findings ...finding.Finding) {
 	}
 }
 
+// reportShared is ReportFile for a finding that is merged with those of its cause.
+func (p *Pass) reportShared(cause string, f finding.Finding) {
+	if p.Foreign == nil || !p.Foreign(f.File) {
+		p.report.add(cause, "", f)
+	}
+}
+
 // ReportAll records one cause at several places. Each of parts needs only a
 // rule, a severity, a place and a message. Build gets the indexes of those that
 // are not silenced, if there are any, and makes the finding.

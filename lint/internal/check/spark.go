@@ -56,12 +56,16 @@ func (p *Pass) sparkSettings(s sparkconf.Settings, whole finding.Origin, refusal
 		if f.File == "" {
 			f.File, f.Line, f.Column = whole.File, whole.Line, whole.Column
 		}
-		if slices.Contains(ofSparkAlone, f.Rule) {
+		switch {
+		case !slices.Contains(ofSparkAlone, f.Rule):
+			assumed.apply(&f)
+			p.Report("", f)
+		case f.Severity == finding.Info && len(f.Fixes) > 0:
+			// The same advice is one finding, whatever each place has now.
+			p.reportShared(f.Fixes[0].Summary, f)
+		default:
 			p.ReportFile(f)
-			continue
 		}
-		assumed.apply(&f)
-		p.Report("", f)
 	}
 }
 

@@ -19,8 +19,8 @@ func (p *Pass) checkSubmission() {
 			p.reportMissing(f)
 		case f.Severity == finding.Error || len(f.Fixes) > 0:
 			p.ReportFile(f)
-		case p.Foreign == nil || !p.Foreign(f.File):
-			p.report.add(fmt.Sprint(f.Message, f.Notes), "", f)
+		default:
+			p.reportShared(fmt.Sprint(f.Message, f.Notes), f)
 		}
 	}
 }
