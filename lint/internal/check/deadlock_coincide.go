@@ -91,13 +91,11 @@ func (p *Pass) gather(views []*View, queue string, keep filter) crowd {
 }
 
 // launchers names each launcher by its member's index and its action.
-func (c crowd) launchers(on *cluster.Cluster, overlay map[string]string) []sim.App {
+// Views has each member's plan, which may be one for changed settings.
+func (c crowd) launchers(views []*View) []sim.App {
 	var set []sim.App
 	for i, m := range c {
-		other := m.View
-		if on != m.Model.Cluster || overlay != nil {
-			other = newView(m.Model, m.Plan.App.Plan(on, overlay))
-		}
+		other := views[i]
 		for _, a := range m.actions {
 			app := m.simulated(other.action(a.ID()), m.place(a).standIns)
 			app.Name = strconv.Itoa(i) + ":" + a.ID()
@@ -105,6 +103,38 @@ func (c crowd) launchers(on *cluster.Cluster, overlay map[string]string) []sim.A
 		}
 	}
 	return set
+}
+
+func (c crowd) views() []*View {
+	views := make([]*View, len(c))
+	for i, m := range c {
+		views[i] = m.View
+	}
+	return views
+}
+
+// replanner plans the members under a fix. Most fixes change only the scheduler,
+// which no plan reads, so those with one overlay share their plans.
+func (c crowd) replanner(now *cluster.Cluster) func(*cluster.Cluster, map[string]string) []*View {
+	key := func(on *cluster.Cluster, overlay map[string]string) string {
+		var read []string
+		for _, name := range slices.Concat(on.Keys("oozie."), on.Keys("mapred"), on.Keys("yarn.app.")) {
+			hadoop, _ := on.Get(name)
+			server, _ := on.OozieSite(name)
+			read = append(read, name, hadoop.Value, server.Value)
+		}
+		return fmt.Sprintf("%q %q", read, overlay)
+	}
+	planned := map[string][]*View{key(now, nil): c.views()}
+	return func(on *cluster.Cluster, overlay map[string]string) []*View {
+		k := key(on, overlay)
+		if planned[k] == nil {
+			for _, m := range c {
+				planned[k] = append(planned[k], newView(m.Model, m.Plan.App.Plan(on, overlay)))
+			}
+		}
+		return planned[k]
+	}
 }
 
 func (c crowd) origin(app sim.App) (member, *oozie.Action) {
@@ -119,7 +149,7 @@ func (p *Pass) reportCrowd(views []*View, queue string) bool {
 		if len(c) < 2 {
 			continue
 		}
-		set := c.launchers(p.Cluster, nil)
+		set := c.launchers(c.views())
 		if fewest := p.Model.WithEffort(probe.Likely).Smallest([][]sim.App{set}); fewest != nil {
 			p.Report(p.Name+" coinciding in "+queue, p.crowdFinding(c, len(set), fewest))
 			return true
@@ -156,13 +186,14 @@ func (p *Pass) crowdFinding(c crowd, launchers int, fewest []sim.App) finding.Fi
 	assumed.ofCluster(p.Cluster)
 	assumed.apply(&f)
 
+	replan := c.replanner(p.Cluster)
 	p.advise(&f, fixes.Case{
 		Model: p.Model, Actions: "each action of these apps",
 		Together: func(on *cluster.Cluster, overlay map[string]string) [][]sim.App {
-			return [][]sim.App{c.launchers(on, overlay)}
+			return [][]sim.App{c.launchers(replan(on, overlay))}
 		},
 		HeapsFit: func(on *cluster.Cluster, overlay map[string]string) bool {
-			return !slices.ContainsFunc(c, func(m member) bool { return !heapsFit(m.Plan.App.Plan(on, overlay)) })
+			return !slices.ContainsFunc(replan(on, overlay), func(v *View) bool { return !heapsFit(v.Plan) })
 		},
 	}, nil)
 	return f
