@@ -7,13 +7,19 @@ before:
     - scripts/release-files out/release
 
 builds:
-  - main: ./cmd/yarndoc
+  - &build
+    id: tested
+    targets: [linux_amd64]
+    main: ./cmd/yarndoc
     env: [CGO_ENABLED=0]
-    goos: [linux, darwin, windows]
-    goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version=v{{ .Version }} -X main.commit={{ .FullCommit }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  - <<: *build
+    id: cross
+    targets: [linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
+    # Each takes a minute from a cold cache, which CI cannot spare.
+    skip: '{{ isEnvSet "ONLY_LINUX_AMD64" }}'
 
 snapshot:
   # Sorts before the next release, in apt and dnf too.

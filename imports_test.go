@@ -9,14 +9,24 @@ import (
 
 const module = "github.com/yarndoc/yarndoc/"
 
+// goList gives the lines that `go list` prints.
+func goList(t *testing.T, args ...string) []string {
+	t.Helper()
+	out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatalf("go list %s: %v", args, err)
+	}
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+}
+
 // dependencies lists all that a package needs, directly or not, without its tests.
 func dependencies(t *testing.T, pkg string) []string {
 	t.Helper()
-	out, err := exec.Command("go", "list", "-deps", module+pkg).Output()
-	if err != nil {
-		t.Fatal(err)
+	paths := goList(t, "-deps", module+pkg)
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, module)
 	}
-	return strings.Fields(strings.ReplaceAll(string(out), module, ""))
+	return paths
 }
 
 // TestImportsPointOneWay holds the layers of docs/architecture.md.

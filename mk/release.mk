@@ -16,3 +16,10 @@ race: ## Run the tests under the race detector, which needs a C compiler
 
 vulncheck: ## Look for known vulnerabilities with govulncheck
 	scripts/vulncheck
+
+.PHONY: promises
+
+# The schemas are built into the test, so it runs again once they are written.
+promises: ## Rewrite the JSON Schemas, and add what is new to the lists in promises/
+	GOLDIE_UPDATE=true $(GO) test -count=1 ./cmd/yarndoc -run SchemasAre
+	GOLDIE_UPDATE=true $(GO) test -count=1 . ./cmd/yarndoc -run Promised

@@ -11,7 +11,7 @@ import (
 
 // writeCSV writes a row for each job, and one for each log that was not read.
 // A job that was read in part has both figures and an error.
-func (f *figures) writeCSV(w io.Writer) error {
+func (f *Figures) writeCSV(w io.Writer) error {
 	header := strings.Fields(`id attempt engine name recurring user queue state cause start seconds queued_seconds
 		held_mb_seconds used_mb_seconds wasted_mb_seconds held_core_seconds used_core_seconds cpu_seconds
 		input_bytes output_bytes shuffle_read_bytes spilled_bytes tags not_measured source error`)

@@ -10,8 +10,8 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 )
 
-// figures are the report, and its JSON.
-type figures struct {
+// Figures are the report, and its JSON.
+type Figures struct {
 	// Read counts the jobs before the filter.
 	Read       int       `json:"jobsRead"`
 	From       time.Time `json:"from,omitzero"`
@@ -207,7 +207,7 @@ func partition(runs []*run, key func(*run) string) (parts [][]*run) {
 
 func recurrence(r *run) string { return r.Key + "\x00" + r.User + "\x00" + r.Engine }
 
-func (f *figures) groupBy(name func(*run) string) []group {
+func (f *Figures) groupBy(name func(*run) string) []group {
 	groups := []group{}
 	for _, runs := range partition(f.Jobs, name) {
 		groups = append(groups, f.part(name(runs[0]), runs))
@@ -215,7 +215,7 @@ func (f *figures) groupBy(name func(*run) string) []group {
 	return byWaste(groups)
 }
 
-func (f *figures) part(name string, runs []*run) group {
+func (f *Figures) part(name string, runs []*run) group {
 	g := sum(runs)
 	g.Name, g.MemoryShare, g.CoreShare = name, ratio(g.HeldMBSeconds, f.Total.HeldMBSeconds), ratio(g.HeldCoreSeconds, f.Total.HeldCoreSeconds)
 	return g
@@ -230,8 +230,8 @@ func byWaste(groups []group) []group {
 }
 
 // figure sums in order of time, so that the order of the records changes no digit.
-func figure(records []Record, filter Filter, t measure.Thresholds) *figures {
-	f := &figures{Unreadable: []problem{}, PassedOver: []string{}, Recurring: []group{}, Jobs: []*run{}}
+func figure(records []Record, filter Filter, t measure.Thresholds) *Figures {
+	f := &Figures{Unreadable: []problem{}, PassedOver: []string{}, Recurring: []group{}, Jobs: []*run{}}
 	for _, r := range merge(records) {
 		switch {
 		case r.Job != nil:

@@ -17,7 +17,7 @@ import (
 const examples = 3
 
 // findings has one for each cause, however many jobs it befell.
-func (f *figures) findings(top int, t measure.Thresholds) (found []finding.Finding) {
+func (f *Figures) findings(top int, t measure.Thresholds) (found []finding.Finding) {
 	if f.Total.Failed > 0 {
 		found = append(found, f.failures())
 	}
@@ -44,7 +44,7 @@ func (f *figures) findings(top int, t measure.Thresholds) (found []finding.Findi
 }
 
 // gaps say what the figures leave out.
-func (f *figures) gaps(top int) (found []finding.Finding) {
+func (f *Figures) gaps(top int) (found []finding.Finding) {
 	add := func(notes []string, format string, args ...any) {
 		if len(notes) == 0 {
 			return
@@ -77,7 +77,7 @@ func (f *figures) gaps(top int) (found []finding.Finding) {
 	return found
 }
 
-func (f *figures) failures() finding.Finding {
+func (f *Figures) failures() finding.Finding {
 	found := rules.JobFailed.New(finding.Origin{}, "%d of %s failed", f.Total.Failed, words.Count(f.Total.Jobs, "job"))
 	for _, c := range f.Failures {
 		found.Facts = append(found.Facts, finding.Fact{Label: c.Name, Value: fmt.Sprintf("%s, latest %s", words.Count(c.Jobs, "job"), c.Latest)})
@@ -88,7 +88,7 @@ func (f *figures) failures() finding.Finding {
 	return found
 }
 
-func (f *figures) fault(c count) finding.Finding {
+func (f *Figures) fault(c count) finding.Finding {
 	type hit struct {
 		*run
 		job.Fault

@@ -18,7 +18,7 @@ const (
 	maxTimeline = 100_000
 )
 
-func (f *figures) page(found []finding.Finding) *htmlpage.Page {
+func (f *Figures) page(found []finding.Finding) *htmlpage.Page {
 	p := &htmlpage.Page{Title: "yarndoc fleet"}
 	p.Add(htmlpage.Text(f.headline()))
 	if len(f.Jobs) == 0 {
@@ -84,7 +84,7 @@ func countBars(title string, counts []count) htmlpage.Bars {
 	return bars
 }
 
-func (f *figures) durations() htmlpage.Bars {
+func (f *Figures) durations() htmlpage.Bars {
 	bounds := []float64{60, 300, 900, 3600, 4 * 3600, math.Inf(1)}
 	counts := make([]count, len(bounds))
 	for i, name := range []string{"under 1 min", "1 to 5 min", "5 to 15 min", "15 min to 1 h", "1 to 4 h", "over 4 h"} {
@@ -98,7 +98,7 @@ func (f *figures) durations() htmlpage.Bars {
 	return countBars("Jobs by duration", counts)
 }
 
-func (f *figures) timeline() htmlpage.Timeline {
+func (f *Figures) timeline() htmlpage.Timeline {
 	t := htmlpage.Timeline{Title: "Jobs, from " + f.From.Format(time.DateTime) + " UTC", Kinds: []string{"ran", "failed or killed", "had a fault"}}
 	for _, r := range f.Jobs[max(len(f.Jobs)-maxTimeline, 0):] {
 		if !r.timed() {

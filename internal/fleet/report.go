@@ -51,7 +51,7 @@ func Report(records []Record, filter Filter, top int, t measure.Thresholds) (r r
 	}, wrong, nil
 }
 
-func (f *figures) headline() string {
+func (f *Figures) headline() string {
 	if len(f.Jobs) == 0 {
 		return "The filters select none of the " + words.Count(f.Read, "job") + " read."
 	}
@@ -66,7 +66,7 @@ func (f *figures) headline() string {
 	return text
 }
 
-func (f *figures) facts() []finding.Fact {
+func (f *Figures) facts() []finding.Fact {
 	t := f.Total
 	outcome := fmt.Sprintf("%s: %d succeeded, %d failed, %d killed", t.success(), t.Succeeded, t.Failed, t.Killed)
 	if t.Unfinished > 0 {
@@ -95,7 +95,7 @@ func (f *figures) facts() []finding.Fact {
 }
 
 // unread is empty if every log was read whole.
-func (f *figures) unread() string {
+func (f *Figures) unread() string {
 	var parts []string
 	if n := len(f.Unreadable); n > 0 {
 		parts = append(parts, words.Count(n, "log"))
@@ -113,7 +113,7 @@ type table struct {
 	rows   [][]string
 }
 
-func (f *figures) engineTable() table {
+func (f *Figures) engineTable() table {
 	t := table{title: "Each engine's share of what was held", header: []string{"engine", "jobs", "success", "GB-hours", "of memory", "of cores"}}
 	for _, g := range f.Engines {
 		t.rows = append(t.rows, []string{g.Name, strconv.Itoa(g.Jobs), g.success(), gbHours(g.HeldMBSeconds), percent(g.MemoryShare), percent(g.CoreShare)})
@@ -129,7 +129,7 @@ func wasteTable(by string, groups []group) table {
 	return t
 }
 
-func (f *figures) jobTable() table {
+func (f *Figures) jobTable() table {
 	t := table{title: "Jobs, by GB-hours wasted", header: []string{"job", "name", "took", "wasted", "tags"}}
 	runs := slices.Clone(f.Jobs)
 	slices.Reverse(runs)
@@ -170,7 +170,7 @@ func (t table) narrow(top int) table {
 	return t
 }
 
-func (f *figures) hostTable() table {
+func (f *Figures) hostTable() table {
 	t := table{title: "Hosts on which tasks were slow", header: []string{"host", "jobs", "tasks", "time lost"}}
 	for _, h := range f.SlowHosts {
 		t.rows = append(t.rows, []string{h.Host, strconv.Itoa(h.Jobs), strconv.Itoa(h.Tasks), measure.Seconds(h.Seconds)})
@@ -178,13 +178,13 @@ func (f *figures) hostTable() table {
 	return t
 }
 
-func (f *figures) tables(jobs table) []table {
+func (f *Figures) tables(jobs table) []table {
 	return []table{
 		f.engineTable(), wasteTable("user", f.Users), wasteTable("queue", f.Queues), wasteTable("recurring job", f.Recurring), jobs, f.hostTable(),
 	}
 }
 
-func (f *figures) print(p *report.Printer, top int) {
+func (f *Figures) print(p *report.Printer, top int) {
 	if p.Paragraph("%s", f.headline()); len(f.Jobs) == 0 {
 		return
 	}

@@ -15,11 +15,14 @@ import (
 	"github.com/yarndoc/yarndoc/internal/words"
 )
 
+// Fields are what JSON adds to the findings.
+type Fields struct {
+	Jobs []Summary `json:"jobs"`
+}
+
 // Report judges the jobs. Wrong is true if a finding is a warning or an error.
 func Report(jobs []*Job) (r report.Report, wrong bool) {
-	fields := struct {
-		Jobs []Summary `json:"jobs"`
-	}{}
+	var fields Fields
 	var each [][]finding.Finding
 	for _, j := range jobs {
 		summary, found := j.Judge()

@@ -19,7 +19,8 @@ import (
 // clustersShown bounds the clusters that the text describes. JSON has them all.
 const clustersShown = 4
 
-type fields struct {
+// Fields are what JSON adds to the findings.
+type Fields struct {
 	*lint.Result
 	// Findings hides the result's, which the envelope has.
 	Findings []finding.Finding `json:"findings,omitempty"`
@@ -30,7 +31,7 @@ type fields struct {
 // New makes the report of a run.
 func New(r *lint.Result, o lint.Options) report.Report {
 	return report.Report{
-		Findings: r.Findings, Fields: fields{Result: r}, Contents: o.Contents, Fold: true, FailOn: r.FailOn, Anchor: anchor(r, o),
+		Findings: r.Findings, Fields: Fields{Result: r}, Contents: o.Contents, Fold: true, FailOn: r.FailOn, Anchor: anchor(r, o),
 		After: func(p *report.Printer) { summary(p, r, o) },
 	}
 }
@@ -110,7 +111,7 @@ func fixable(r *lint.Result) int {
 // Repaired reports what a repair wrote, and then what is left.
 func Repaired(r *lint.Repair, o lint.Options) report.Report {
 	out := New(r.After, o)
-	out.Fields = fields{Result: r.After, Changed: changed(r)}
+	out.Fields = Fields{Result: r.After, Changed: changed(r)}
 	out.Before = func(p *report.Printer) { list(p, r, "Fixed", "Changed") }
 	return out
 }

@@ -5,12 +5,16 @@ import (
 	"github.com/yarndoc/yarndoc/internal/rules"
 )
 
+// RuleFields are what JSON adds to the findings: one rule, or all.
+type RuleFields struct {
+	Rule  rules.Rule   `json:"rule,omitzero"`
+	Rules []rules.Rule `json:"rules,omitempty"`
+}
+
 // Rule explains one rule.
 func Rule(r rules.Rule) Report {
 	return Report{
-		Fields: struct {
-			Rule rules.Rule `json:"rule"`
-		}{r},
+		Fields: RuleFields{Rule: r},
 		Before: func(p *Printer) {
 			p.Headline(r.Severity, r.ID, r.Summary+" ("+string(r.Severity)+")")
 			for _, paragraph := range r.Paragraphs() {
@@ -29,9 +33,7 @@ func Rule(r rules.Rule) Report {
 // Rules lists rules with their summaries.
 func Rules(all []rules.Rule) Report {
 	return Report{
-		Fields: struct {
-			Rules []rules.Rule `json:"rules"`
-		}{all},
+		Fields: RuleFields{Rules: all},
 		Before: func(p *Printer) {
 			rows := make([]finding.Fact, len(all))
 			for i, r := range all {

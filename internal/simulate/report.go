@@ -12,6 +12,14 @@ import (
 	"github.com/yarndoc/yarndoc/sim"
 )
 
+// Fields are what JSON adds to the findings.
+type Fields struct {
+	Summary
+	Cluster Basis    `json:"cluster"`
+	Cycle   []string `json:"cycle"`
+	Apps    []appRow `json:"apps"`
+}
+
 // Report is a traced outcome in every format.
 func (o *Outcome) Report() report.Report {
 	apps := make([]appRow, len(o.Result.Apps))
@@ -24,13 +32,8 @@ func (o *Outcome) Report() report.Report {
 	}
 	return report.Report{
 		Findings: o.Findings(),
-		Fields: struct {
-			Summary
-			Cluster Basis    `json:"cluster"`
-			Cycle   []string `json:"cycle"`
-			Apps    []appRow `json:"apps"`
-		}{o.Summary, o.basis(), cycle, apps},
-		Before: o.printHead, After: o.printFigures,
+		Fields:   Fields{o.Summary, o.basis(), cycle, apps},
+		Before:   o.printHead, After: o.printFigures,
 		Own: map[string]func(io.Writer) error{
 			"html": func(w io.Writer) error { return o.page().Write(w) },
 			"csv":  func(w io.Writer) error { return writeCSV(w, apps) },

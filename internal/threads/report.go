@@ -16,8 +16,8 @@ import (
 
 const shownGroups = 6
 
-// fields are what JSON adds to the findings.
-type fields struct {
+// Fields are what JSON adds to the findings.
+type Fields struct {
 	PID     int      `json:"pid,omitempty"`
 	IsJVM   bool     `json:"isJVM"`
 	Threads counts   `json:"threads"`
@@ -44,7 +44,7 @@ func (c *Capture) Report(deps Dependencies) (r report.Report, wrong bool) {
 	if threads, _ := c.series(); len(threads) > 0 {
 		n.Trend = shapeOf(threads, someThreads)
 	}
-	r.Findings, r.Fields = c.Findings(groups), fields{c.PID, c.IsJVM, n, groups, c.Memory, c.Limits, c.Samples, c.Died}
+	r.Findings, r.Fields = c.Findings(groups), Fields{c.PID, c.IsJVM, n, groups, c.Memory, c.Limits, c.Samples, c.Died}
 	wrong = slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(finding.Warning) })
 	r.Before = func(p *report.Printer) {
 		p.Paragraph("%s", c.opening(n))

@@ -1,0 +1,24 @@
+version: 1
+hadoop: "3.4"
+oozie: "5"
+conf: conf/common
+nodes: 3x8g:4
+set: {yarn.scheduler.minimum-allocation-mb: 512}
+variables: {queue: default}
+hdfs-paths: {/user/etl/apps: apps}
+environments:
+  test:
+  prod:
+    conf: [conf/prod]
+    nodes: [{count: 40, memory: 96g, vcores: 32}]
+    variables: {queue: etl}
+    runs: 2
+    apps: ["apps/**"]
+severities: {launcher-below-minimum-allocation: "off", unknown-queue: warning}
+ignore:
+  - old
+  - {rules: [am-limit], files: ["apps/*/old"], reason: they are being retired}
+fail-on: warning
+baseline: .yarndoc-baseline.json
+thresholds:
+  data-skew: {ratio: 3}
