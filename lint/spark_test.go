@@ -1,6 +1,9 @@
 package lint_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSparkSettingsOfActionsAndDefaults(t *testing.T) {
 	const action = `<spark xmlns="uri:oozie:spark-action:0.2"><job-tracker>rm</job-tracker><name-node>nn</name-node>` +
@@ -27,5 +30,24 @@ func TestSparkSettingsOfActionsAndDefaults(t *testing.T) {
 				t.Errorf("%s: want %d, got\n%s", c.example, c.want, show(r))
 			}
 		})
+	}
+}
+
+func TestAFindingPointsAtItsSparkOption(t *testing.T) {
+	workflow := fork(2, `<spark xmlns="uri:oozie:spark-action:0.2"><job-tracker>rm</job-tracker><name-node>nn</name-node>
+<master>yarn</master><name>a</name><jar>a.jar</jar><spark-opts>
+  --queue default
+  --executor-memory 1g
+  --conf spark.executor.cores=16
+  --executor-memory 20g
+</spark-opts></spark>`)
+	in(t, files{"app/workflow.xml": workflow})
+	r, lines := run(t, ""), strings.Split(workflow, "\n")
+	at := map[string]bool{}
+	for _, f := range ofRule(r, "executor-size") {
+		at[lines[f.Line-1][f.Column-1:]] = true
+	}
+	if len(at) != 2 || !at["spark.executor.cores=16"] || !at["--executor-memory 20g"] {
+		t.Errorf("the findings point at %v:\n%s", at, show(r))
 	}
 }

@@ -1,6 +1,7 @@
 package oozie
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -65,11 +66,11 @@ func readSparkOptions(a *job.Action) sparkOptions {
 				value = words[0]
 			}
 			if key, ok := sparkFlags[flag]; ok {
-				flags = append(flags, job.Setting{Key: key, Value: value, Origin: list.Origin})
+				flags = append(flags, job.Setting{Key: key, Value: value, Origin: cmp.Or(a.OptionOrigin(flag), list.Origin)})
 			} else if flag == "--conf" || flag == "-c" {
 				key, value, _ := strings.Cut(value, "=")
 				o.open = doubt(o.open, textOf(job.Setting{Value: key}))
-				properties = append(properties, job.Setting{Key: key, Value: value, Origin: list.Origin})
+				properties = append(properties, job.Setting{Key: key, Value: value, Origin: cmp.Or(a.OptionOrigin(key+"="), list.Origin)})
 			} else if flag == "--properties-file" {
 				o.open = assumed(o.open)
 			}

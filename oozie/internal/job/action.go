@@ -32,6 +32,20 @@ type Action struct {
 	Parts map[string][]Setting
 	// Script holds the SET statements of its Hive or Pig script, if that is in the tree.
 	Script []Setting
+
+	sparkOpts *source.Element
+}
+
+// OptionOrigin is the last place at which <spark-opts> spells the text out, as
+// the last value wins. It is zero if there is none, or too much to search.
+func (a *Action) OptionOrigin(text string) finding.Origin {
+	const maxSearched = 16 << 10
+	if e := a.sparkOpts; e != nil && e.Inner.End-e.Inner.Start <= maxSearched {
+		if at := strings.LastIndex(e.File.Slice(e.Inner), text); at >= 0 {
+			return e.File.Origin(e.Inner.Start + at)
+		}
+	}
+	return finding.Origin{}
 }
 
 // Shared is what the actions of one workflow job have in common.
@@ -206,7 +220,7 @@ func (in *inliner) evaluate(e, body *source.Element) *Action {
 	}
 	a := &Action{
 		Name: e.Attr("name"), Type: body.Name, Path: in.path, Origin: e.Origin(),
-		Shared: in.shared, JobXMLs: in.jobXMLs(body), Inline: in.section(body),
+		Shared: in.shared, JobXMLs: in.jobXMLs(body), Inline: in.section(body), sparkOpts: body.Child("spark-opts"),
 	}
 	for _, part := range body.Children {
 		if slices.Contains(parts[a.Type], part.Name) {
