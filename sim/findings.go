@@ -111,7 +111,7 @@ func (r *Result) cycleFinding(cycle []int) finding.Finding {
 			a.Name, a.Wait.object(), a.Wait.Name, r.holders(a.Wait, next)))
 	}
 	f := finding.New(string(wait.Limit), finding.Error, finding.Origin{},
-		"AMs leave no room in %s for the containers that they wait for", wait.Name)
+		"AMs leave no %s for the containers that they wait for", words.RoomIn(wait.Name))
 	if throughLauncher {
 		f.Rule, f.Message = rules.LauncherDeadlock.ID, r.launcherMessage(wait)
 	}
@@ -139,9 +139,9 @@ func (r *Result) launcherMessage(w *Wait) string {
 	case 0:
 		return fmt.Sprintf("launchers wait for jobs that can never %s within %s", outcome, w.Name)
 	case 1:
-		return fmt.Sprintf("1 launcher leaves no room in %s, so its job can never %s", w.Name, outcome)
+		return fmt.Sprintf("1 launcher leaves no %s, so its job can never %s", words.RoomIn(w.Name), outcome)
 	}
-	return fmt.Sprintf("%d launchers leave no room in %s, so their jobs can never %s", launchers, w.Name, outcome)
+	return fmt.Sprintf("%d launchers leave no %s, so their jobs can never %s", launchers, words.RoomIn(w.Name), outcome)
 }
 
 // holders names a wait's holders, with the one that closes the cycle first.

@@ -73,6 +73,7 @@ func TestWords(t *testing.T) {
 		"队列…": words.Shorten("队列名字", 3), "队列名": words.Shorten("队列名", 3), "a b": words.OneLine(" a\r\n\tb ", 3),
 		"first": words.FirstLine("\n first \r\nsecond"), "": words.LowerFirst(""),
 		"a, b and c": words.Some([]string{"a", "b", "c"}, 2), "a and 2 more": words.Some([]string{"a", "b", "c"}, 1),
+		"room in root.room's maximum": words.RoomIn("root.room's maximum"), "room on any one node": words.RoomIn("the room on any one node"),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -140,7 +140,7 @@ func (o *Outcome) cycle() htmlpage.Cycle {
 	for at, i := range r.Cycle {
 		a, edge := &r.Apps[i], "waits for its job"
 		if a.Child != r.Cycle[(at+1)%len(r.Cycle)] {
-			edge = "waits for room in " + a.Wait.Name
+			edge = "waits for " + words.RoomIn(a.Wait.Name)
 		}
 		c.Nodes, c.Edges = append(c.Nodes, a.Name), append(c.Edges, edge)
 	}

@@ -31,3 +31,12 @@ func Some(items []string, most int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
+
+// RoomIn is the room within a limit: "room in root.a's AM share". A limit that
+// is itself room keeps its own words: "room on any one node".
+func RoomIn(limit string) string {
+	if where, ok := strings.CutPrefix(limit, "the room "); ok {
+		return "room " + where
+	}
+	return "room in " + limit
+}

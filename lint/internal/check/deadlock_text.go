@@ -82,17 +82,17 @@ func describeDeadlock(m *probe.Model, at finding.Origin, fewest []sim.App, actio
 
 func headline(launchers int, waiter *sim.AppResult, wait *sim.Wait) string {
 	subject, jobs := fmt.Sprintf("%d launchers", launchers), "their jobs"
-	verb := "leave"
+	verb, room := "leave", words.RoomIn(wait.Name)
 	if launchers == 1 {
 		subject, jobs, verb = "1 launcher", "its job", "leaves"
 	}
 	switch {
 	case waiter != nil && waiter.Parent == sim.None:
-		return fmt.Sprintf("%s %s no room in %s for the container that would submit %s", subject, verb, wait.Name, jobs)
+		return fmt.Sprintf("%s %s no %s for the container that would submit %s", subject, verb, room, jobs)
 	case wait.ForAM:
-		return fmt.Sprintf("%s %s no room in %s, so %s can never start", subject, verb, wait.Name, jobs)
+		return fmt.Sprintf("%s %s no %s, so %s can never start", subject, verb, room, jobs)
 	}
-	return fmt.Sprintf("%s %s no room in %s, so %s can never run a task", subject, verb, wait.Name, jobs)
+	return fmt.Sprintf("%s %s no %s, so %s can never run a task", subject, verb, room, jobs)
 }
 
 // launcherFacts shows what the launchers hold, a row for each size.

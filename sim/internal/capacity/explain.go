@@ -248,11 +248,11 @@ func (s *scheduler) explainTurn(a *app, ask *yarn.Ask) yarn.Block {
 	// The nodes have room, but the queues' books do not: reservations count as
 	// used, and a queue's room is rounded down to whole containers.
 	b := yarn.Block{
-		Limit: finding.ClusterFull, Name: "the cluster's room", Holders: s.holders(s.queues[0], func(other *app) bool { return s.holds(other, p) }),
+		Limit: finding.ClusterFull, Name: "the room on the cluster", Holders: s.holders(s.queues[0], func(other *app) bool { return s.holds(other, p) }),
 		Facts: []finding.Fact{{Label: "nodes", Value: s.show(p.total)}, s.usedFact(p.root), needs},
 	}
 	if p.root.reserved.MemoryMB > 0 {
-		b.Limit, b.Name = finding.NodesReserved, "the room that reservations leave"
+		b.Limit, b.Name = finding.NodesReserved, "the room outside reservations"
 	}
 	return b
 }
