@@ -17,7 +17,7 @@ type assumption string
 const (
 	unresolved     assumption = "Defaults stand in for what could not be resolved: %s."
 	refusedByOozie assumption = "Oozie would fail %s before it reached YARN; it is played all the same."
-	estimated      assumption = "An import estimated: %s."
+	estimated      assumption = "An import estimated the values of %s."
 	oneMinute      assumption = "No duration is given for %s, so each task takes a minute."
 	oneTask        assumption = "The number of tasks is a guess for %s."
 	noJob          assumption = "No job is submitted by %s; `submits: true` in a scenario changes that."

@@ -137,7 +137,7 @@ func (b *builder) entry(index, round int, keep *thinner) error {
 // appends one of its jobs and says with which entries that ends.
 func (b *builder) prepare(e *scenario.Entry, index int) (func(name string) []int, error) {
 	for _, what := range e.Estimated {
-		b.assume(estimated, what)
+		b.assume(estimated, "`"+what+"`")
 	}
 	if e.App != nil {
 		return func(name string) []int {

@@ -134,7 +134,7 @@ func (b *builder) workflow(e *scenario.Entry, app *oozie.App) (*workflow, error)
 		}
 	}
 	for _, gap := range w.plan.Gaps {
-		b.assume(unresolved, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", gap.Kind, gap.Name, gap.Reason), ": "))
+		b.assume(unresolved, strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", gap.Kind, gap.Name, gap.Reason), " ()"))
 	}
 	for _, c := range w.plan.Choices {
 		b.assume(decided, c.Decision+" to "+c.To)
