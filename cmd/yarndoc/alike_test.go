@@ -192,6 +192,18 @@ func checkJSONFile(t *testing.T, args []string, code int) {
 	}
 }
 
+func TestAMissingPathIsToldAlike(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, line := range []string{
+		"lint nope", "lint --conf nope", "why-stuck --snapshot nope", "simulate nope", "import nope", "job nope", "cache nope", "threads nope",
+	} {
+		got := call(t, strings.Fields(line)...)
+		if got.code != exitFailed || !strings.HasPrefix(got.stderr, "yarndoc: nope") {
+			t.Errorf("%s: %+v", line, got)
+		}
+	}
+}
+
 func TestEveryRuleFits(t *testing.T) {
 	checkPlainText(t, "explain", call(t, "explain").stdout)
 	for _, id := range rules.IDs() {

@@ -67,7 +67,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, context.Canceled):
 		complain(stderr, "interrupted")
 	default:
-		complain(stderr, err.Error())
+		complain(stderr, plainly(err))
 	}
 	return exitFailed
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"syscall"
@@ -59,6 +60,15 @@ func emit(c *cli.Context, r report.Report, wrong bool) error {
 		return errWrong
 	}
 	return err
+}
+
+// plainly is an error's text, without the system call that failed on a path.
+func plainly(err error) string {
+	e, ok := errors.AsType[*fs.PathError](err)
+	if !ok || e.Op == "write" {
+		return err.Error()
+	}
+	return strings.Replace(err.Error(), e.Error(), e.Path+": "+e.Err.Error(), 1)
 }
 
 // complain writes a message for standard error. A line that is too long breaks
