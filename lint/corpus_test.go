@@ -25,8 +25,9 @@ func BenchmarkCorpus(b *testing.B) {
 }
 
 // BenchmarkWideFork includes the fixes: the cluster is one launcher too small.
+// The last fork is the widest that is searched whole.
 func BenchmarkWideFork(b *testing.B) {
-	for _, width := range []int{10, 100, 1000} {
+	for _, width := range []int{10, 100, 256} {
 		b.Run(fmt.Sprint(width), func(b *testing.B) {
 			in(b, tightConf.and(files{"app/workflow.xml": fork(width, sqoop())}))
 			for b.Loop() {
