@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/yarndoc/yarndoc/internal/hadoopconf"
+	"github.com/yarndoc/yarndoc/internal/spark/sizing"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/job"
 )
@@ -85,46 +85,39 @@ func (o sparkOptions) get(usual string, keys ...string) text {
 	return o.or(doubt(byDefault("Spark", keys[0], usual), o.open), keys...)
 }
 
-func sparkSize(t text, standIn int64) Value[int64] {
-	mb, ok := megabytes(t.Value, 1<<20)
-	if !ok {
-		mb, t.Certainty = standIn, Unknown
+// container sizes the AM, the driver or an executor. An action does not say
+// which Spark it gets, so a sum with off-heap memory is assumed.
+func (o sparkOptions) container(role string) Container {
+	var read text
+	m, ok := sizing.Settings(func(keys ...string) (string, bool) {
+		for _, key := range keys {
+			if t, given := o.conf.get(key); given {
+				read = doubt(read, t)
+				return t.Value, true
+			}
+		}
+		return "", false
+	}).Memory(role, true)
+	heap, overhead := o.get(fmt.Sprint(m.Heap), role+".memory"), o.get("", sizing.OverheadKeys(role)...)
+	total := doubt(doubt(as(heap, m.Heap+m.Overhead+m.OffHeap+m.Python), overhead), read)
+	total.How = fmt.Sprintf("%d + %d overhead", m.Heap, m.Overhead)
+	places := []text{overhead}
+	if m.OffHeap > 0 {
+		total, places = assumed(total), append(places, o.get("", sizing.OffHeapSize))
+		total.How += fmt.Sprintf(" + %d off-heap", m.OffHeap)
 	}
-	return as(t, mb)
-}
-
-// container sizes the AM, the driver or an executor, whose keys start with role.
-func (o sparkOptions) container(role string, usualMB int64) Container {
-	memory := sparkSize(o.get(fmt.Sprint(usualMB), role+".memory"), usualMB)
-	factor, err := hadoopconf.ParseFloat(o.get("0.1", role+".memoryOverheadFactor").Value, 64)
-	if err != nil || !(factor >= 0 && factor < 100) {
-		factor = 0.1
+	if m.Python > 0 {
+		total.How += fmt.Sprintf(" + %d Python", m.Python)
 	}
-	floor := sparkSize(o.get("384", role+".minMemoryOverhead"), 384)
-	least := max(int64(float64(memory.Value)*factor), floor.Value)
-	oldKey := "spark.yarn." + strings.TrimPrefix(role, "spark.") + ".memoryOverhead"
-	overhead := sparkSize(o.get(fmt.Sprint(least), role+".memoryOverhead", oldKey), least)
-	total := doubt(as(memory, memory.Value+overhead.Value), overhead)
-	if total.How = fmt.Sprintf("%d + %d overhead", memory.Value, overhead.Value); total.Origin.File == "" && overhead.Origin.File != "" {
-		total.Origin, total.Key = overhead.Origin, overhead.Key
-	}
-	return Container{MemoryMB: total, VCores: number(o.get("1", role+".cores"), 1)}
-}
-
-// executor adds off-heap memory, as Spark does from 3.0. An action does not say
-// which Spark it gets, so the sum is then assumed.
-func (o sparkOptions) executor() Container {
-	c := o.container("spark.executor", 1024)
-	size := o.get("0", "spark.memory.offHeap.size")
-	if mb, ok := megabytes(size.Value, 1); isTrue(o.get("false", "spark.memory.offHeap.enabled")) && (mb > 0 || !ok) {
-		c.MemoryMB = assumed(doubt(c.MemoryMB, size))
-		c.MemoryMB.Value += mb
-		c.MemoryMB.How += fmt.Sprintf(" + %d off-heap", mb)
-		if c.MemoryMB.Origin.File == "" {
-			c.MemoryMB.Origin, c.MemoryMB.Key = size.Origin, size.Key
+	for _, t := range places {
+		if total.Origin.File == "" && t.Origin.File != "" {
+			total.Origin, total.Key = t.Origin, t.Key
 		}
 	}
-	return c
+	if !ok {
+		total.Certainty = Unknown
+	}
+	return Container{MemoryMB: total, VCores: number(o.get("1", role+".cores"), 1)}
 }
 
 func (p *planner) spark(a *Action, from *job.Action) {
@@ -152,16 +145,16 @@ func (p *planner) spark(a *Action, from *job.Action) {
 	a.Child = &Child{
 		Engine: Value[Engine]{Value: Spark}, User: p.App.User, ClientMode: mode.Value == "client",
 		Queue: queueName(o.get("default", "spark.yarn.queue")),
-		Task:  o.executor(),
+		Task:  o.container(sizing.Executor),
 		Tasks: number(o.get("2", "spark.executor.instances"), 2),
 	}
 	if isTrue(o.get("false", "spark.dynamicAllocation.enabled")) {
 		a.Child.Tasks = assumed(a.Child.Tasks)
 	}
 	if a.Child.ClientMode {
-		a.Child.AM = o.container("spark.yarn.am", 512)
+		a.Child.AM = o.container(sizing.ClientAM)
 	} else {
-		a.Child.AM = o.container("spark.driver", 1024)
+		a.Child.AM = o.container(sizing.Driver)
 		a.Waits = !strings.EqualFold(o.get("true", "spark.yarn.submit.waitAppCompletion").Value, "false")
 	}
 	a.Child.AM.MemoryMB = doubt(a.Child.AM.MemoryMB, mode)

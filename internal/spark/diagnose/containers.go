@@ -11,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/spark/eventlog"
+	"github.com/yarndoc/yarndoc/internal/spark/sizing"
 	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/sim"
 )
@@ -23,7 +24,7 @@ func (r *run) size(w *worker) (sparkconf.Container, bool) {
 	c, ok := r.container(sparkconf.Executor)
 	if p := w.Profile; p != nil {
 		c.HeapMB = cmp.Or(p.MemoryMB, c.HeapMB)
-		c.OverheadMB = cmp.Or(p.OverheadMB, max(c.HeapMB/10, 384))
+		c.OverheadMB = cmp.Or(p.OverheadMB, sizing.DefaultOverhead(c.HeapMB))
 	}
 	return c, ok
 }

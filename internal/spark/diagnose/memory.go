@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/job/failure"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/spark/sizing"
 	"github.com/yarndoc/yarndoc/internal/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/internal/words"
 )
@@ -67,7 +68,7 @@ func (r *run) checkMemory() {
 		f.Message = fmt.Sprintf("no executor used more than %s of its overhead of %s", measure.Bytes(outside), measure.Bytes(now.OverheadMB<<20))
 	}
 	// An overhead that follows the heap would shrink with it, unseen.
-	if then.OverheadMB < now.OverheadMB || !fixed && now.OverheadMB > max(then.HeapMB/10, 384) {
+	if then.OverheadMB < now.OverheadMB || !fixed && now.OverheadMB > sizing.DefaultOverhead(then.HeapMB) {
 		set = append(set, pair(sparkconf.ExecutorOverhead, sparkconf.Size(then.OverheadMB)))
 	}
 	if !fixed && len(set) > 1 {

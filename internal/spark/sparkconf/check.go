@@ -9,6 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/job/measure"
 	"github.com/yarndoc/yarndoc/internal/rules"
+	"github.com/yarndoc/yarndoc/internal/spark/sizing"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -181,7 +182,7 @@ func (s Settings) largestHeap(c Context, role string, size Container, mostMB int
 	const step = 64
 	return step * int64(sort.Search(int(mostMB/step), func(i int) bool {
 		size.HeapMB = int64(i+1) * step
-		size.OverheadMB, _ = s.overhead(role, size.HeapMB)
+		size.OverheadMB, _ = sizing.Settings(s.first).Overhead(role, size.HeapMB)
 		g, ok := s.admit(c.YARN, size)
 		return !ok || g.Refusal != nil || g.ContainerSize.MemoryMB > mostMB
 	}))

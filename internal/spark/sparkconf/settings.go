@@ -3,7 +3,6 @@
 package sparkconf
 
 import (
-	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/spark/sizing"
 )
 
 // Value is a setting's text and where it is set.
@@ -68,7 +68,7 @@ var defaults = map[string]string{
 
 // older are the names that Spark falls back on.
 var older = map[string]string{
-	ExecutorOverhead: "spark.yarn.executor.memoryOverhead", "spark.driver.memoryOverhead": "spark.yarn.driver.memoryOverhead",
+	ExecutorOverhead: sizing.OverheadKeys(Executor)[1], "spark.driver.memoryOverhead": sizing.OverheadKeys(Driver)[1],
 	KryoMax: "spark.kryoserializer.buffer.max.mb",
 }
 
@@ -124,19 +124,12 @@ func (s Settings) Float(key string) (float64, bool) {
 	return x, err == nil && math.Abs(x) < 1e6 && !s.Get(key).Unknown
 }
 
-var size = regexp.MustCompile(`^(\d{1,18})(?:([kmgtp])b?|(b))?$`)
-
 // Bytes reads a size, in which a bare number counts so many bytes.
 func (s Settings) Bytes(key string, bare int64) (int64, bool) {
-	m := size.FindStringSubmatch(strings.ToLower(s.Get(key).Text))
-	if m == nil || s.Get(key).Unknown {
+	if s.Get(key).Unknown {
 		return 0, false
 	}
-	n, _ := strconv.ParseInt(m[1], 10, 64)
-	if unit := m[2] + m[3]; unit != "" {
-		bare = 1 << (10 * strings.Index("bkmgtp", unit))
-	}
-	return n * bare, n <= 1<<60/bare
+	return sizing.Bytes(s.Get(key).Text, bare)
 }
 
 // MB reads a size, in which a bare number is MB.
@@ -209,42 +202,29 @@ func (c Container) MB() int64 { return c.HeapMB + c.OverheadMB + c.OtherMB }
 
 // The prefixes of the keys that size a container.
 const (
-	Executor = "spark.executor"
-	Driver   = "spark.driver"
-	// ClientAM is the AM when the driver runs outside the cluster.
-	ClientAM = "spark.yarn.am"
+	Executor = sizing.Executor
+	Driver   = sizing.Driver
+	ClientAM = sizing.ClientAM
 )
 
 // Container sizes an Executor, the Driver or the ClientAM. It is false if a
 // value is not known or not valid.
 func (s Settings) Container(role string, v Version) (Container, bool) {
-	heap, ok := s.MB(role + ".memory")
-	c := Container{HeapMB: heap}
+	m, ok := sizing.Settings(s.first).Memory(role, v.AtLeast(3, 0))
 	cores, known := s.Int(role + ".cores")
-	c.Cores, ok = cores, ok && known
-	c.OverheadMB, known = s.overhead(role, heap)
-	ok = ok && known
-	if role != Executor {
-		return c, ok
-	}
-	if _, given := s.Given("spark.executor.pyspark.memory"); given && s.True("spark.yarn.isPython") {
-		c.OtherMB, known = s.MB("spark.executor.pyspark.memory")
-		ok = ok && known
-	}
-	if s.True("spark.memory.offHeap.enabled") && v.AtLeast(3, 0) {
-		offHeap, known := s.Bytes("spark.memory.offHeap.size", 1)
-		c.OtherMB, ok = c.OtherMB+offHeap>>20, ok && known
-	}
-	return c, ok
+	return Container{HeapMB: m.Heap, OverheadMB: m.Overhead, OtherMB: m.OffHeap + m.Python, Cores: cores}, ok && known
 }
 
-func (s Settings) overhead(role string, heapMB int64) (int64, bool) {
-	if _, given := s.Given(role + ".memoryOverhead"); given {
-		return s.MB(role + ".memoryOverhead")
+// first has no text for a value that is not known.
+func (s Settings) first(keys ...string) (string, bool) {
+	for _, key := range keys {
+		if v, given := s.Given(key); given && v.Unknown {
+			return "", true
+		} else if given {
+			return v.Text, true
+		}
 	}
-	factor, _ := s.Float(role + ".memoryOverheadFactor")
-	least, _ := s.MB(role + ".minMemoryOverhead")
-	return max(int64(float64(heapMB)*cmp.Or(factor, 0.1)), cmp.Or(least, 384)), !s.Get(role + ".memoryOverheadFactor").Unknown
+	return "", false
 }
 
 // Version is a release of Spark. The zero value is not known, and is taken for the newest.
