@@ -4,6 +4,7 @@ package failure
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -34,6 +35,8 @@ const (
 	FetchFailed     = "fetch-failed"
 	Heartbeat       = "lost-heartbeat"
 	Exit137         = "exit-137"
+	crash           = "jvm-crash"
+	nativeThreads   = "native-threads"
 	PythonWorker    = "python-worker-crashed"
 	Preempted       = "preempted"
 	ExecutorLost    = "executor-lost"
@@ -67,7 +70,7 @@ var classes = []Class{
 		"a table was too large to broadcast", "Join it without a broadcast"),
 	class(BroadcastWait, `could not execute broadcast in|spark\.sql\.broadcasttimeout`,
 		"a broadcast took too long", "Allow it more time, or join without a broadcast"),
-	class("native-threads", `unable to create (new )?native thread|pthread_create failed`,
+	class(nativeThreads, `unable to create (new )?native thread|pthread_create failed`,
 		"the process could start no more threads", "Find who owns the threads with `yarndoc threads PID`"),
 	class(DirectMemory, `direct buffer memory|outofdirectmemoryerror|outofmemoryerror: (metaspace|permgen)`,
 		"a JVM ran out of memory outside its heap", "Raise the JVM's limit on that memory, and the container with it"),
@@ -107,7 +110,7 @@ var classes = []Class{
 		"an executor stopped answering", "Look for long GC pauses in it, or an overloaded host"),
 	class(Exit137, `(status|code):? (is )?137\b`,
 		"a process was ended by SIGKILL", "Look in the node's kernel log for the out-of-memory killer; the exit code alone does not say who sent it"),
-	class("jvm-crash", `(status|code):? (is )?13[49]\b|sigsegv`,
+	class(crash, `(status|code):? (is )?13[49]\b|sigsegv`,
 		"a process crashed", "Read the hs_err file and the stderr in the container's logs"),
 	class(PythonWorker, `python worker exited unexpectedly|python worker failed to connect`,
 		"a Python worker died", "Read the executor's stderr; the usual causes are a lack of memory and a crash in a native module"),
@@ -124,9 +127,32 @@ var classes = []Class{
 // maxMessage bounds the text that is searched.
 const maxMessage = 16 << 10
 
+// YARN ends a container's diagnostics with the shell's words, which quote the
+// command line, and with the tail of its stderr. Much of that is no failure:
+// -XX:OnOutOfMemoryError is on every executor's command line.
+var (
+	jvmOption   = regexp.MustCompile(`[\s'"]-(xx:|d[\w.-]+=)\S*`)
+	tail        = regexp.MustCompile(`last \d+ bytes of `)
+	routineLine = regexp.MustCompile(`(?m)^[\d\s/:,.tz+\[-]*(\[[^\]\n]*\] *|log4j:)?(info|warn|warning|debug)\b.*$`)
+)
+
 // Classify never fails: what it does not know is of the class Unknown.
 func Classify(message string) Class {
-	message = strings.ToLower(message[:min(len(message), maxMessage)])
+	message = jvmOption.ReplaceAllString(strings.ToLower(message[:min(len(message), maxMessage)]), " ")
+	at := tail.FindStringIndex(message)
+	if at == nil {
+		return match(message)
+	}
+	head := message[:at[0]]
+	exit, whole := match(head), match(head+routineLine.ReplaceAllString(message[at[0]:], ""))
+	// Of what a process logged, only a lack of memory explains a signal.
+	if (exit.Name == Exit137 || exit.Name == crash) && !slices.Contains([]string{MemoryKill, OutOfMemory, DirectMemory, nativeThreads}, whole.Name) {
+		return exit
+	}
+	return whole
+}
+
+func match(message string) Class {
 	for _, c := range classes {
 		if c.pattern.MatchString(message) {
 			return c

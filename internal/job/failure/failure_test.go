@@ -23,3 +23,23 @@ func TestTheMostTellingClassWins(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandLineOrARoutineLogLineIsNoCause(t *testing.T) {
+	const command = "/bin/bash: line 1: 47 Aborted java -Xmx2g '-Dspark.rpc.message.maxSize=512' -XX:OnOutOfMemoryError='kill %p' Backend"
+	const routine = "24/01/01 10:00:00 WARN NativeCodeLoader: Unable to load native-hadoop library for your platform"
+	for _, c := range [][3]string{
+		{"134", command, crash},
+		{"137", command, Exit137},
+		{"1", command, ExecutorLost},
+		{"143", routine, ExecutorLost},
+		{"1", "2024-01-01 10:00:00,123 [main] INFO Client: Permission denied, trying the next", ExecutorLost},
+		{"137", "java.io.FileNotFoundException: log4j.properties", Exit137},
+		{"137", "# java.lang.OutOfMemoryError: Java heap space\n# -XX:OnOutOfMemoryError=\"kill -9 %p\"", OutOfMemory},
+		{"1", routine + "\njava.lang.NoClassDefFoundError: a/B", "missing-class"},
+	} {
+		message := "Container exited with a non-zero exit code " + c[0] + ". Error file: prelaunch.err.\nLast 4096 bytes of stderr :\n" + c[1]
+		if got := Classify(message).Name; got != c[2] {
+			t.Errorf("%q is %s, not %s", message, got, c[2])
+		}
+	}
+}
