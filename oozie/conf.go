@@ -2,7 +2,6 @@ package oozie
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
@@ -115,19 +114,3 @@ func joined(lists ...text) text {
 
 // heap returns the last -Xmx of JVM options in MB, or 0.
 func heap(options text) Value[int64] { return as(options, jvm.Parse(options.Value).HeapMB()) }
-
-var units = map[string]int64{"b": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
-
-// megabytes reads a size such as 2g. A bare number counts in units of so many bytes.
-func megabytes(size string, unit int64) (int64, bool) {
-	size = strings.ToLower(strings.TrimSpace(size))
-	digits := strings.TrimRight(size, "bkmgt")
-	if suffix := size[len(digits):]; suffix != "" {
-		unit = units[suffix[:1]]
-	}
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || n < 0 || n > 1<<51/unit {
-		return 0, false
-	}
-	return n * unit >> 20, true
-}
