@@ -156,6 +156,10 @@ func TestEachFaultIsTheOnlyWarning(t *testing.T) {
 		"retry":       {start(1).job(5, "", third(work{seconds: 30, reason: `"Reason":"ExecutorLostFailure","Loss Reason":"Container preempted"`}, usual)), "task-failures", "another queue", 30},
 		"driver GC":   {start(4).job(16, "", each(work{seconds: 10})).sampled("driver", `"JVMHeapMemory":9,"MinorGCTime":2000,"MajorGCTime":10000`), "gc-heavy", "the driver spent 30%", 12},
 		"speculation": {start(4, "speculation=true").job(16, "", each(work{seconds: 10, lostCopy: 4})), "wasted-speculation", "16 of 16 speculative tasks", 0},
+		// One task of 400 takes 100 s in place of 4, when the others have only 4 s to go.
+		"GC in one task":        {start(8).job(400, "", from(392, 393, work{seconds: 100, mb: 10, metrics: `"JVM GC Time":96000,`}, usual)), "gc-heavy", "1 task of 400", 96},
+		"shuffle in one task":   {start(8).job(400, "", from(392, 393, work{seconds: 100, mb: 10, metrics: `"Shuffle Write Metrics":{"Shuffle Write Time":96000000000},`}, usual)), "shuffle-heavy", "1 task of 400", 96},
+		"too slow for its data": {start(4).job(16, "", third(work{seconds: 60, mb: 20}, usual)), "straggler", "on 2 times its data", 40},
 		// The last two take 30 s in place of 4.
 		"two stragglers": {start(4).job(26, "", from(24, 26, work{seconds: 30, mb: 10}, usual)), "straggler", "2 tasks of 26", 26},
 
@@ -170,8 +174,30 @@ func TestEachFaultIsTheOnlyWarning(t *testing.T) {
 		if c.rule == "" && len(found) == 0 {
 			continue
 		}
-		if len(found) != 1 || found[0].Rule != c.rule || !strings.Contains(found[0].Message, c.says) || found[0].Cost.Seconds != c.seconds || len(found[0].Fixes) == 0 {
+		if len(found) != 1 || found[0].Rule != c.rule || !strings.Contains(found[0].Message, c.says) || math.Round(found[0].Cost.Seconds) != c.seconds || len(found[0].Fixes) == 0 {
 			t.Errorf("%s: %+v", name, found)
+		}
+	}
+}
+
+func TestAHostWithOneTaskAStageIsBlamedOverTheStages(t *testing.T) {
+	slow, usual := work{seconds: 20, mb: 10}, work{seconds: 4, mb: 10}
+	for _, samePartition := range []bool{false, true} {
+		m := start(4)
+		for range 4 {
+			m.job(4, "", from(1, 2, slow, usual))
+		}
+		if text := m.String(); !samePartition {
+			m.Reset()
+			m.WriteString(strings.Replace(text, `"Index":1,`, `"Index":4,`, 2))
+		}
+		d, found := m.diagnose(t)
+		want := []measure.SlowHost{{Host: "h1", Tasks: 4, Seconds: 64}}
+		if samePartition {
+			want = nil
+		}
+		if !slices.Equal(d.SlowHosts, want) || strings.Contains(found[0].Message, "h1 is to blame") == samePartition {
+			t.Errorf("%v: %v", d.SlowHosts, found)
 		}
 	}
 }
@@ -197,6 +223,8 @@ func TestAdviceStartsFromWhatIsInForce(t *testing.T) {
 		// 4096 × 1.3 + 300 and 4096 / 0.6 + 300, rounded up to 512.
 		{large(`"JVMHeapMemory":4294967296`), "executor.memory=5632m", "for execution"},
 		{large(`"JVMHeapMemory":4294967296,"OnHeapStorageMemory":4294967296`), "executor.memory=7g", "1.3"},
+		// The samples missed the 4096 MB that a task held or spilled.
+		{large(`"JVMHeapMemory":9999`).job(1, "", each(work{seconds: 1, metrics: `"Peak Execution Memory":3221225472,"Memory Bytes Spilled":1073741824,`})), "executor.memory=7g", "1.3"},
 	} {
 		if _, found := c.m.diagnose(t); !strings.Contains(fmt.Sprint(found), c.says) || strings.Contains(fmt.Sprint(found), c.not) {
 			t.Errorf("want %q and no %q: %v", c.says, c.not, found)

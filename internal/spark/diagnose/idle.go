@@ -53,7 +53,7 @@ func (r *run) checkIdle() {
 		}
 	}
 	// Slots that waited for a slow task are that task's cost.
-	var waited, tooFew float64
+	waited, tooFew := r.heldUp.Seconds()*float64(r.slots*r.cpus), 0.0
 	for _, f := range r.Findings {
 		switch lost := f.Cost.Seconds * float64(r.slots*r.cpus); f.Rule {
 		case rules.DataSkew.ID, rules.Straggler.ID, rules.SlowRead.ID:

@@ -21,6 +21,28 @@ var (
 	leastSave = measure.Define(rules.MemoryWaste.ID, "min-mb", 1024, "the least saving in a container that is worth a change")
 )
 
+// executionNeed is the most that an executor's tasks took at once, or would have
+// but for a spill. Tasks report that exactly, where samples can miss it.
+func (r *run) executionNeed() (most int64) {
+	for _, s := range r.app.Stages {
+		sum, tasks := s.Total.PeakExecution+s.Total.MemorySpilled, int64(s.Succeeded+s.Failed+s.Killed)
+		if sum <= 0 {
+			continue
+		}
+		for t := range s.Tasks() {
+			if w := &r.workers[r.workerOf[t.Executor]]; w.Profile == nil {
+				// Its neighbours are taken to be average, and the tasks to be spread over the executors.
+				atOnce := min(int64(w.Cores/r.cpus), roundUp(tasks, int64(r.units()))/int64(r.units()))
+				if r.conf.Local() {
+					atOnce = min(int64(r.slots), tasks)
+				}
+				most = max(most, t.PeakExecution+t.MemorySpilled+max(atOnce-1, 0)*(sum/tasks))
+			}
+		}
+	}
+	return most
+}
+
 func (r *run) checkMemory() {
 	short := r.Figures.Failures[failure.OutOfMemory]+r.Figures.Failures[failure.MemoryKill] > 0 || r.costs(rules.GCHeavy) || r.costs(rules.Spill)
 	if r.Resources.UsedMBSeconds == nil || short || r.State == failed {
@@ -38,6 +60,7 @@ func (r *run) checkMemory() {
 			}
 		}
 	}
+	pool = max(pool, r.executionNeed())
 	key, _ := r.heap()
 	margin, then := max(r.Thresholds.Of(headroom), 1), now
 	needMB, sum := float64(heap>>20)*margin, fmt.Sprintf("%d MB × %v", heap>>20, margin)

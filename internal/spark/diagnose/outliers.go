@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -41,6 +40,8 @@ const (
 	sameData
 	onSlowHost
 	waitingForInput
+	collecting
+	shuffling
 )
 
 // load is its data over the median task's. The floors keep headers and a
@@ -82,6 +83,10 @@ func (r *run) markSlow(s *stage) {
 		// Compression hides much of a hot key, so time may grow far faster than bytes.
 		case load >= skewed && times >= skewed && load*load*load >= min(times, 100):
 			t.slow = moreData
+		case t.gc > excess/2 && pace >= slow && t.gc >= t.shuffle:
+			t.slow = collecting
+		case t.shuffle > excess/2 && pace >= slow:
+			t.slow = shuffling
 		case s.good < 3 || t.gc > excess/2 || t.shuffle > excess/2:
 		// It computed its partition, where most tasks found theirs in the cache.
 		case fromCache && t.ok && t.read < s.median.read/2:
@@ -99,8 +104,10 @@ func (r *run) markSlow(s *stage) {
 
 func (t *task) end() int32 { return int32(min(int64(t.launch)+int64(t.time), math.MaxInt32)) }
 
-// suspect is true of a task that was slow, and not for its data.
-func (t *task) suspect() bool { return t.slow != usual && t.slow != moreData }
+// suspect is true of a task that was slow, and not for its data, GC or the shuffle.
+func (t *task) suspect() bool {
+	return t.slow != usual && t.slow != moreData && t.slow != collecting && t.slow != shuffling
+}
 
 // unmarkStalls clears the slow tasks that filled every slot at once and ended
 // together, with the stage going on after them. The whole application stood
@@ -126,42 +133,6 @@ func (r *run) unmarkStalls(s *stage) {
 			i += r.slots - stride
 		}
 	}
-}
-
-// markHosts blames a host on which most tasks were slow while few were elsewhere.
-func (r *run) markHosts(s *stage) {
-	if !slices.ContainsFunc(s.tasks, func(t task) bool { return t.suspect() }) {
-		return
-	}
-	type tally struct{ all, slow int }
-	hosts, total := map[string]tally{}, tally{}
-	for _, t := range s.tasks {
-		h := hosts[r.place(&t)]
-		if h.all, total.all = h.all+1, total.all+1; t.suspect() {
-			h.slow, total.slow = h.slow+1, total.slow+1
-		}
-		hosts[r.place(&t)] = h
-	}
-	maps.DeleteFunc(hosts, func(_ string, h tally) bool { return h.slow < 2 || h.slow*3 < h.all*2 })
-	for _, h := range hosts {
-		total.all, total.slow = total.all-h.all, total.slow-h.slow
-	}
-	if total.all < 2 || total.slow*10 > total.all {
-		return
-	}
-	for i := range s.tasks {
-		if _, blamed := hosts[r.place(&s.tasks[i])]; blamed && s.tasks[i].suspect() {
-			s.tasks[i].slow = onSlowHost
-		}
-	}
-}
-
-// place is a task's host or, where all ran on one, its executor.
-func (r *run) place(t *task) string {
-	if r.oneHost {
-		return "executor " + r.workers[t.worker].ID
-	}
-	return r.workers[t.worker].Host
 }
 
 // marked counts the tasks that are slow in one of these ways, each with its
@@ -287,19 +258,8 @@ func (s *stage) atUsualPace(explain func(*stage) finding.Finding, kinds ...slown
 }
 
 func (r *run) stragglers(s *stage) fault {
-	for i := range s.tasks {
-		if t := &s.tasks[i]; t.slow == onSlowHost && !r.oneHost {
-			h := cmp.Or(r.hosts[r.place(t)], &measure.SlowHost{Host: r.place(t)})
-			h.Tasks, h.Seconds, r.hosts[h.Host] = h.Tasks+1, h.Seconds+float64(t.time-s.expected(t))/1000, h
-		}
-	}
+	r.tallyHosts(s)
 	return s.atUsualPace(r.explainStragglers, sameData, onSlowHost)
-}
-
-func (r *run) listSlowHosts() {
-	for _, host := range slices.Sorted(maps.Keys(r.hosts)) {
-		r.SlowHosts = append(r.SlowHosts, *r.hosts[host])
-	}
 }
 
 func (r *run) explainStragglers(s *stage) finding.Finding {
@@ -307,27 +267,21 @@ func (r *run) explainStragglers(s *stage) finding.Finding {
 	same := " on as much data"
 	if s.Total.InputBytes+s.Total.ShuffleReadBytes == 0 || !worst.ok {
 		same = ""
+	} else if load := s.load(worst); load >= 1.5 {
+		same = " on " + measure.Number(load) + " times its data"
 	}
 	f := rules.Straggler.New(nowhere, "%s waited for %s of %d that took up to %s times the median's time%s",
 		StageName(s.Stage), words.Count(n, "task"), min(cmp.Or(s.NumTasks, len(s.tasks)), len(s.tasks)), measure.Number(ratio(worst.time, max(s.median.time, 1))), same)
 	f.Facts = []finding.Fact{s.timeFact(), s.readFact(), r.taskFact(worst), s.localityFact()}
-	if there, slowest := s.marked(onSlowHost); there > 0 {
-		host, all, slow := r.place(slowest), 0, 0
-		for i := range s.tasks {
-			if t := &s.tasks[i]; r.place(t) == host {
-				if all++; t.slow == onSlowHost {
-					slow++
-				}
-			}
-		}
+	host, evidence := r.culprit(s, worst)
+	if host != "" {
 		f.Message += "; " + host + " is to blame"
-		f.Facts = append(f.Facts, fact("slow there", "%d of the %d tasks on %s, against %d of the %d elsewhere", slow, all, host, max(n-slow, 0), len(s.tasks)-all))
-		if !r.oneHost {
-			key := "spark.yarn.exclude.nodes"
-			f.Fixes = append(f.Fixes, fix("Have the disks, network and load of %s checked", host))
-			if r.version.AtLeast(3, 0) && r.conf.OnYARN() {
-				f.Fixes[0].Summary += fmt.Sprintf("; until then, add it to %s", key)
-			}
+		f.Facts = append(f.Facts, evidence)
+	}
+	if host != "" && !r.oneHost {
+		f.Fixes = append(f.Fixes, fix("Have the disks, network and load of %s checked", host))
+		if r.version.AtLeast(3, 0) && r.conf.OnYARN() {
+			f.Fixes[0].Summary += "; until then, add it to spark.yarn.exclude.nodes"
 		}
 	}
 	if !r.conf.True("spark.speculation") && !r.conf.Local() {
@@ -335,7 +289,7 @@ func (r *run) explainStragglers(s *stage) finding.Finding {
 		copies.Cost = "tasks may run twice, so their side effects must be safe to repeat"
 		f.Fixes = append(f.Fixes, copies)
 	}
-	if worst.slow != onSlowHost {
+	if worst.slow != onSlowHost && host != r.place(worst) {
 		f.Fixes = append(f.Fixes, fix("If task %d is slow in every run, look in its partition for a costly record or a call that blocks", worst.index))
 	}
 	return f

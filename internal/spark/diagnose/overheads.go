@@ -34,6 +34,26 @@ func (s *stage) less(part func(*task) int32) []int32 {
 	})
 }
 
+// inFewTasks is an overhead that is small in the stage's sum, but held up some of its tasks.
+func (r *run) inFewTasks(s *stage, kind slowness, part func(*task) int32, doing string, explain func(*stage) finding.Finding) fault {
+	if n, _ := s.marked(kind); n == 0 {
+		return fault{}
+	}
+	without := s.times(func(t *task) int32 {
+		if t.slow == kind {
+			return max(t.time-part(t), s.expected(t))
+		}
+		return t.time
+	})
+	return fault{without: without, fewTasks: true, explain: func(s *stage) finding.Finding {
+		f := explain(s)
+		n, worst := s.marked(kind)
+		f.Message = fmt.Sprintf("%s waited for %s of %d that spent up to %s %s", StageName(s.Stage), words.Count(n, "task"), s.good, measure.Millis(int64(part(worst))), doing)
+		f.Facts = slices.Concat([]finding.Fact{s.timeFact(), r.taskFact(worst)}, f.Facts)
+		return f
+	}}
+}
+
 // heap is the key that sizes the JVM in which tasks run, and its value in MB.
 func (r *run) heap() (key string, mb int64) {
 	if key = sparkconf.ExecutorMemory; r.conf.Local() {
@@ -84,7 +104,7 @@ func (r *run) partitions(s *stage, n int64) finding.Fix {
 
 func (r *run) garbage(s *stage) fault {
 	if s.Total.GC == 0 || ratio(s.Total.GC, s.time) < r.Thresholds.Of(gcShare) {
-		return fault{}
+		return r.inFewTasks(s, collecting, func(t *task) int32 { return t.gc }, "collecting garbage", r.explainGarbage)
 	}
 	return fault{without: s.less(func(t *task) int32 { return t.gc }), explain: r.explainGarbage}
 }
@@ -186,7 +206,7 @@ func (s *stage) shuffleWrite() eventlog.Millis {
 
 func (r *run) shuffle(s *stage) fault {
 	if spent := s.Total.FetchWait + s.shuffleWrite(); spent == 0 || ratio(spent, s.time) < r.Thresholds.Of(shuffleShare) {
-		return fault{}
+		return r.inFewTasks(s, shuffling, func(t *task) int32 { return t.shuffle }, "on the shuffle", r.explainShuffle)
 	}
 	return fault{without: s.less(func(t *task) int32 { return t.shuffle }), explain: r.explainShuffle}
 }

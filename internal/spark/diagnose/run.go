@@ -69,9 +69,11 @@ type run struct {
 	// asRun is the replay with nothing changed.
 	asRun  eventlog.Millis
 	faults map[*stageCheck][]fault
+	// heldUp is what GC or the shuffle cost in a few tasks, for which the other slots waited.
+	heldUp eventlog.Millis
 	// speculation and hosts are tallied while the stages are read.
 	speculation copies
-	hosts       map[string]*measure.SlowHost
+	hosts       map[string]*hostRecord
 	// buffer and column are used again for each stage.
 	buffer []task
 	column []float32
@@ -81,7 +83,7 @@ type run struct {
 func Diagnose(app *eventlog.App, o Options) *Diagnosis {
 	r := &run{
 		Options: o, app: app, conf: sparkconf.Plain(app.Properties), version: sparkconf.ParseVersion(app.Version),
-		faults: map[*stageCheck][]fault{}, hosts: map[string]*measure.SlowHost{}, grants: map[sparkconf.Container]int64{},
+		faults: map[*stageCheck][]fault{}, hosts: map[string]*hostRecord{}, grants: map[sparkconf.Container]int64{},
 	}
 	if app.Started && app.Version == "" {
 		r.version = sparkconf.Version{Major: 1, Minor: 2} // later releases log their version

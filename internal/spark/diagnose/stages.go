@@ -44,6 +44,8 @@ type fault struct {
 	// without are the tasks' times as they would have been, which is less by weight.
 	without []int32
 	weight  eventlog.Millis
+	// fewTasks is true of an overhead that only some tasks had.
+	fewTasks bool
 	// explain is called only for the worst, on its stage read anew.
 	explain func(*stage) finding.Finding
 }
@@ -292,6 +294,9 @@ func (r *run) checkStages() {
 		}
 		f.Facts = append(f.Facts, fact("replay", "%s in place of %s, %s", span(then), span(r.duration()), check.remedy))
 		r.report(f, r.timeCost(r.duration()-then))
+		if faults[0].fewTasks {
+			r.heldUp += r.duration() - then
+		}
 	}
 	r.listSlowHosts()
 }

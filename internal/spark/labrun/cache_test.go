@@ -16,7 +16,9 @@ import (
 // counted is what a job itself counted of its cached partitions.
 type counted struct{ Reads, Computed, FromDisk int }
 
-func (c counted) ratio() float64 { return 100 * float64(c.Reads-c.Computed-c.FromDisk) / float64(c.Reads) }
+func (c counted) ratio() float64 {
+	return 100 * float64(c.Reads-c.Computed-c.FromDisk) / float64(c.Reads)
+}
 
 func analyse(t *testing.T, name string, pools ...int64) (*cache.Analysis, counted) {
 	t.Helper()
