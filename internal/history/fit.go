@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/yarndoc/yarndoc/internal/rules"
 	"github.com/yarndoc/yarndoc/internal/scenario"
 	"github.com/yarndoc/yarndoc/internal/simulate"
 	"github.com/yarndoc/yarndoc/internal/words"
@@ -82,6 +83,9 @@ func (im *Import) checkReplay(ctx context.Context, s *scenario.Scenario) {
 	}
 	if found := o.Result.Findings(); len(found) > 0 {
 		im.note("Played as it stands, the scenario does not complete: %s.", found[0].Message)
+		if found[0].Rule == rules.UnknownQueue.ID {
+			im.note("Give the queues that these jobs ran in with --conf.")
+		}
 		return
 	}
 	var waits []int

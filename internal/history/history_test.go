@@ -72,6 +72,15 @@ func TestLoadSimulatorTrace(t *testing.T) {
 	}
 }
 
+func TestAnImportWithoutItsQueuesAsksForThem(t *testing.T) {
+	im := &Import{}
+	if err := im.addStream("t.json", strings.NewReader(madeUpTrace)); err != nil {
+		t.Fatal(err)
+	}
+	written(t, im, t.TempDir())
+	expect(t, strings.Join(im.Notes, "\n"), `there is no queue "q"`, "with --conf")
+}
+
 func TestOnlyEachObjectOfATraceIsBounded(t *testing.T) {
 	add := func(text string) error { return new(Import).addTrace(bufio.NewReader(strings.NewReader(text)), 1000) }
 	if err := add("/*" + strings.Repeat(" ", 9000) + "*/" + strings.Repeat(madeUpTrace, 20)); err != nil {
