@@ -1,7 +1,10 @@
 package yarndoc_test
 
 import (
+	"os"
 	"os/exec"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,14 +26,64 @@ func goList(t *testing.T, args ...string) []string {
 func dependencies(t *testing.T, pkg string) []string {
 	t.Helper()
 	paths := goList(t, "-deps", module+pkg)
-	for i, path := range paths {
-		paths[i] = strings.TrimPrefix(path, module)
+	for i := range paths {
+		paths[i] = strings.TrimPrefix(paths[i], module)
 	}
 	return paths
 }
 
-// TestImportsPointOneWay holds the layers of docs/architecture.md.
+// layersOfTheMap numbers the packages of docs/architecture.md by layer, from the
+// top. Those for tests alone get none.
+func layersOfTheMap(t *testing.T) map[string]int {
+	t.Helper()
+	page, err := os.ReadFile("docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(page), "| Layer |")
+	table, _, _ = strings.Cut(table, "| For tests alone |")
+	name := regexp.MustCompile("`([a-z/]+)`")
+	layers, layer := map[string]int{}, 0
+	for row := range strings.Lines(table) {
+		if !strings.HasPrefix(row, "| |") {
+			layer++
+		}
+		for _, m := range name.FindAllStringSubmatch(row, -1) {
+			layers[m[1]] = layer
+		}
+	}
+	return layers
+}
+
 func TestImportsPointOneWay(t *testing.T) {
+	layers := layersOfTheMap(t)
+	layerOf := func(pkg string) int {
+		for dir := strings.TrimPrefix(pkg, "internal/"); dir != "."; dir = path.Dir(dir) {
+			if layers[dir] > 0 {
+				return layers[dir]
+			}
+		}
+		return 0
+	}
+	for _, line := range goList(t, "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"cmd/yarndoc") {
+		paths := strings.Fields(line)
+		pkg, ours := strings.CutPrefix(paths[0], module)
+		if !ours {
+			continue
+		}
+		if layerOf(pkg) == 0 {
+			t.Errorf("%s is in the binary, and in no layer of docs/architecture.md", pkg)
+		}
+		for _, imported := range paths[1:] {
+			if dep, ours := strings.CutPrefix(imported, module); ours && layerOf(dep) < layerOf(pkg) {
+				t.Errorf("%s imports %s, which is not in its layer or below", pkg, dep)
+			}
+		}
+	}
+}
+
+// TestSubjectsStayApart holds what the layers alone would allow.
+func TestSubjectsStayApart(t *testing.T) {
 	commands := []string{"lint", "internal/stuck", "internal/simulate", "internal/planning", "internal/job", "internal/threads"}
 	models := []string{"sim", "oozie", "yarnclient"}
 	forTests := []string{"testing", "internal/lab", "internal/testenv", "internal/fakeyarn", "internal/difftest"}
