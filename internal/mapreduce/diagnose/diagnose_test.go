@@ -89,6 +89,7 @@ func TestEachPlantedFaultIsTheOnlyWarning(t *testing.T) {
 		// Spread evenly, the reducers would take (3 × 100 + 500) / 4 = 200 s.
 		{"data-skew", "about 5m00s", func(m *madeUp) { m.reduces[0].seconds, m.reduces[0].mb = 500, 600 }},
 		{"straggler", "about 6m40s", func(m *madeUp) { m.reduces[0].seconds = 500 }},
+		{"gc-heavy", "1 of 12 maps took far longer", func(m *madeUp) { m.maps[0].seconds, m.maps[0].gc = 200, 150 }},
 		{"straggler", "load of node1", func(m *madeUp) { m.maps[1].seconds, m.maps[5].seconds, m.maps[9].seconds = 200, 200, 200 }},
 		{"slow-read", "1 of 12 maps", func(m *madeUp) { m.maps[0].seconds = 400 }},
 		{"slow-read", "read at 1 MB/s", func(m *madeUp) { each(m.maps, func(t *task) { t.seconds = 1000 }) }},

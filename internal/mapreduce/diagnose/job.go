@@ -250,8 +250,9 @@ func (j *Job) Findings(t measure.Thresholds, looped bool) (found []measure.Findi
 			continue
 		}
 		c := &checker{Job: j, phase: p, Thresholds: t}
-		c.outliers()
-		c.gc()
+		s := p.spread(t)
+		c.outliers(s)
+		c.gc(s)
 		c.memory()
 		c.shortTasks()
 		c.longTasks()

@@ -49,7 +49,8 @@ func (c *checker) sizeFacts() (facts []finding.Fact) {
 	return facts
 }
 
-func (c *checker) gc() {
+// gc is told by the phase as a whole or by the few tasks that it held up, whichever cost more.
+func (c *checker) gc(s spread) {
 	gc, held := c.count("GC_TIME_MILLIS")/1000, sum(c.tasks, (*attempt).held)
 	if gc <= 0 || held <= 0 {
 		return
@@ -62,8 +63,13 @@ func (c *checker) gc() {
 		fix = c.resize(2 * c.sizeMB)
 	}
 	// A reducer also collects while it waits for the maps, which delays nothing.
-	c.add(rules.GCHeavy.New(nowhere, "%ss spent %s of their time collecting garbage", c.noun, words.Percent(min(gc/held, 1))),
-		c.slowdown(c.phase, gc/held*sum(c.tasks, (*attempt).work)), append(facts, c.sizeFacts()...), fix)
+	cost := c.slowdown(c.phase, gc/held*sum(c.tasks, (*attempt).work))
+	f := rules.GCHeavy.New(nowhere, "%ss spent %s of their time collecting garbage", c.noun, words.Percent(min(gc/held, 1)))
+	if tail := c.tail(s, s.collecting, s.time.Median()); len(s.collecting) > 0 && tail.Share > cost.Share {
+		f.Message = fmt.Sprintf("%d of %s took far longer than the rest, collecting garbage", len(s.collecting), words.Count(len(c.tasks), c.noun))
+		cost, facts = tail, append(c.evidence(s, s.collecting), facts...)
+	}
+	c.add(f, cost, append(facts, c.sizeFacts()...), fix)
 }
 
 func (c *checker) memory() {

@@ -33,7 +33,9 @@ const (
 type spread struct {
 	time, bytes, records      measure.Quartiles
 	skewed, starved, laggards []*attempt
-	hosts                     []measure.SlowHost
+	// collecting lost most of their excess to GC.
+	collecting []*attempt
+	hosts      []measure.SlowHost
 }
 
 func (p *phase) spread(t measure.Thresholds) spread {
@@ -53,6 +55,8 @@ func (p *phase) spread(t measure.Thresholds) spread {
 		}
 		if larger(p.bytes(a), s.bytes.Median(), leastBytes) || larger(p.records(a), s.records.Median(), leastRecords) {
 			s.skewed = append(s.skewed, a)
+		} else if 2*a.count("GC_TIME_MILLIS") > a.to.Sub(a.Start).Milliseconds()-usual {
+			s.collecting = append(s.collecting, a)
 		} else if len(p.tasks) > 2 {
 			h := lost[a.Host]
 			slow, lost[a.Host] = append(slow, a), measure.SlowHost{Host: a.Host, Tasks: h.Tasks + 1, Seconds: h.Seconds + float64(workMillis(a)-usual)/1000}
@@ -96,7 +100,7 @@ func (j *Job) SlowHosts(t measure.Thresholds) (hosts []measure.SlowHost) {
 // would have ended, had every slow task taken the given time.
 func (c *checker) tail(s spread, some []*attempt, millis int64) measure.Cost {
 	slow := map[*attempt]bool{}
-	for _, a := range slices.Concat(s.skewed, s.starved, s.laggards) {
+	for _, a := range slices.Concat(s.skewed, s.starved, s.laggards, s.collecting) {
 		slow[a] = true
 	}
 	var ideal, actual time.Time
@@ -113,8 +117,7 @@ func (c *checker) tail(s spread, some []*attempt, millis int64) measure.Cost {
 	return c.delay(max(actual.Sub(ideal).Seconds(), 0))
 }
 
-func (c *checker) outliers() {
-	s := c.spread(c.Thresholds)
+func (c *checker) outliers(s spread) {
 	few := func(some []*attempt) string {
 		return fmt.Sprintf("%d of %s", len(some), words.Count(len(c.tasks), c.noun))
 	}
