@@ -66,7 +66,7 @@ func slotChart(app *eventlog.App) htmlpage.Lines {
 		spread(running, t.Launch, t.Finish, 1)
 	}
 	for _, t := range app.Running {
-		spread(running, t.Launch, app.End, 1)
+		spread(running, t.Launch, max(cmp.Or(t.Stage.Completed, app.End), t.Launch), 1)
 	}
 	for _, e := range app.Executors {
 		spread(held, e.Added, cmp.Or(e.Removed, app.End), float64(e.Cores))

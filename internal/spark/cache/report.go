@@ -112,7 +112,7 @@ func (a *Analysis) stageSummary() string {
 	case len(a.Stages) == 0:
 		return "No stage is in the log."
 	case !slices.ContainsFunc(a.Stages, func(s Stage) bool { return s.GCShare != nil }):
-		return fmt.Sprintf("No task of its %s ended, so their memory was not measured.", stages)
+		return fmt.Sprintf("No task of its %s ended with metrics, so their memory was not measured.", stages)
 	case short > 0 && blind:
 		return fmt.Sprintf("Memory was short in %d of %s. The cache may have been in others: that was not measured.", short, stages)
 	case short > 0:

@@ -60,7 +60,7 @@ func (t *trace) pressures() []Stage {
 			ID: s.ID, Attempt: s.Attempt, Name: secret.Mask(s.Name), Short: p.names(), CallsFor: actions[p],
 			TaskSeconds: s.Total.Run.Seconds(), from: s.Submitted, to: t.endOf(s.Stage),
 		}
-		if s.Succeeded+s.Failed+s.Killed > 0 {
+		if s.Succeeded+s.Failed+s.Killed > 0 && !t.app.LacksMetrics() {
 			out[i].GCShare, out[i].SpilledBytes = new(min(float64(s.Total.GC)/float64(max(s.Total.Run, 1)), 1)), new(s.Total.DiskSpilled)
 		}
 		if !untraced && (t.recorded() || len(t.datasets) == 0) {

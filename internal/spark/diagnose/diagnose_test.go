@@ -202,6 +202,30 @@ func TestAHostWithOneTaskAStageIsBlamedOverTheStages(t *testing.T) {
 	}
 }
 
+func TestATaskWhoseEndWasDroppedIsNoStraggler(t *testing.T) {
+	m := start(4).job(16, "", each(work{seconds: 10}))
+	// Task 0 loses its end, and the start of task 1 comes after its end.
+	log := strings.Replace(m.log(), "TaskEnd", "TaskStart", 1)
+	log += fmt.Sprintf(`{"Event":"SparkListenerTaskStart","Stage ID":0,"Task Info":{"Task ID":1,"Index":1,"Executor ID":"1","Launch Time":%d}}`+"\n", at(0))
+	app, err := eventlog.Read(strings.NewReader(log), "log")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := Diagnose(app, Options{}); len(d.Findings) > 0 || *d.Time.CriticalPath != 10 || len(app.Gaps) != 1 {
+		t.Errorf("%v, a critical path of %v s, %q", d.Findings, *d.Time.CriticalPath, app.Gaps)
+	}
+}
+
+func TestBytesAreNotMeasuredIfNoTaskReported(t *testing.T) {
+	m := start(2, "dynamicAllocation.enabled=true").job(2, "", each(work{seconds: 4})).pause(160)
+	text := strings.ReplaceAll(m.String(), "Task Metrics", "Other")
+	m.Reset()
+	m.WriteString(text)
+	if d, _ := m.diagnose(t); d.Resources.InputBytes != nil || d.Resources.SpilledBytes != nil || !strings.Contains(fmt.Sprint(d.NotMeasured), "the data read") {
+		t.Errorf("%+v, %v", d.Resources, d.NotMeasured)
+	}
+}
+
 func TestAdviceStartsFromWhatIsInForce(t *testing.T) {
 	const dynamic, timeout = "dynamicAllocation.enabled=true", "dynamicAllocation.executorIdleTimeout"
 	idle := func(settings ...string) *madeUp {

@@ -171,7 +171,7 @@ func (r *run) giveBack(unused int) string {
 		return fmt.Sprintf("Set %s=1: the %d of the minimum are never given back", sparkconf.MinExecutors, least)
 	case !cacheExpires && slices.ContainsFunc(r.app.Stages, cached):
 		return "Set " + cachedTimeout + "=120s, or unpersist: an executor with cached blocks is never given back"
-	case !r.conf.True(sparkconf.ShuffleService) && *r.Resources.ShuffleWriteBytes > 0:
+	case !r.conf.True(sparkconf.ShuffleService) && r.Resources.ShuffleWriteBytes != nil && *r.Resources.ShuffleWriteBytes > 0:
 		return "Set " + sparkconf.ShuffleService + "=true: without the service, an executor with shuffle files is not given back"
 	case sooner != nil:
 		return fmt.Sprintf("%s (it is %s)", r.set(sooner...), r.conf.Get(timeout).Text)

@@ -75,7 +75,7 @@ func (r *run) markSlow(s *stage) {
 			allowed = warmUp
 		}
 		excess := run - s.median.run
-		if t.failed || excess < allowed {
+		if t.failed || t.guessed || excess < allowed {
 			continue
 		}
 		load, times := s.load(t), float64(run)/float64(max(s.median.run, 1))

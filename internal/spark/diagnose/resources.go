@@ -96,6 +96,10 @@ func (r *run) measureResources() {
 }
 
 func (r *run) measureBytes() {
+	if r.app.LacksMetrics() {
+		r.missing("the data read, written and spilled", "a task that ended and reported its metrics")
+		return
+	}
 	var total eventlog.Metrics
 	for _, s := range r.app.Stages {
 		total.Add(&s.Total)

@@ -22,7 +22,9 @@ type task struct {
 	read, records, written, spilled     float32
 	// ok is false if it failed, was killed or never ended.
 	ok, failed, remote bool
-	slow               slowness
+	// guessed is true if its end was dropped from the log, so that its time is the mean.
+	guessed bool
+	slow    slowness
 }
 
 // stage is a stage with its tasks at hand, in order of launch.
@@ -144,8 +146,10 @@ func (r *run) load(i int) *stage {
 		}
 	}
 	for _, t := range r.running[s.Stage] {
-		t.Finish = step.to
+		guessed := t.Finish != 0
+		t.Finish = cmp.Or(t.Finish, step.to)
 		add(&t, false)
+		s.tasks[len(s.tasks)-1].guessed = guessed
 	}
 	slices.SortFunc(s.tasks, func(a, b task) int { return cmp.Or(cmp.Compare(a.launch, b.launch), cmp.Compare(a.index, b.index)) })
 	r.buffer = s.tasks

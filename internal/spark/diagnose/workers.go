@@ -53,6 +53,9 @@ func (r *run) findWorkers() {
 		enter(t.Executor)
 		r.running[t.Stage] = append(r.running[t.Stage], t)
 	}
+	for s, tasks := range r.running {
+		r.running[s] = settle(s, tasks)
+	}
 	var slots, count []change
 	r.oneHost = true
 	for i := range r.workers {
@@ -65,6 +68,37 @@ func (r *run) findWorkers() {
 		r.oneHost, r.first = r.oneHost && w.Host == r.workers[0].Host, min(cmp.Or(r.first, w.from), w.from)
 	}
 	r.slots, r.Figures.Executors = highest(slots), highest(count)
+}
+
+// settle takes the tasks of a stage that have no end. In a stage that succeeded,
+// one that no other attempt stood in for did end, and Spark dropped the event.
+// It gets the mean time of the others.
+func settle(s *eventlog.Stage, open []eventlog.Task) []eventlog.Task {
+	if s.Failure != "" || s.Completed == 0 && (s.Job == nil || s.Job.Completed == 0 || s.Job.Failed) {
+		return open
+	}
+	// winner is the launch of the attempt that succeeded, by index.
+	winner := map[int]eventlog.Millis{}
+	for _, t := range open {
+		winner[t.Index] = 0
+	}
+	var sum eventlog.Millis
+	for t := range s.Tasks() {
+		if t.Failure != nil {
+			continue
+		}
+		sum += t.Duration()
+		if _, ok := winner[t.Index]; ok {
+			winner[t.Index] = t.Launch
+		}
+	}
+	for i, t := range open {
+		if winner[t.Index] == 0 && s.Succeeded > 0 {
+			open[i].Finish = t.Launch + sum/eventlog.Millis(s.Succeeded)
+		}
+	}
+	// The start of these was only logged after their end.
+	return slices.DeleteFunc(open, func(t eventlog.Task) bool { return winner[t.Index] == t.Launch })
 }
 
 // change is a step up or down in a count.

@@ -64,8 +64,12 @@ type App struct {
 	// Gaps are sentences on what could not be read.
 	Gaps []string
 
-	tasks store
+	tasks      store
+	hasMetrics bool
 }
+
+// LacksMetrics reports whether tasks ran, but none lived to say what it did.
+func (a *App) LacksMetrics() bool { return !a.hasMetrics && a.tasks.count+len(a.Running) > 0 }
 
 // Tasks gives every attempt of a task that ended, in the log's order.
 func (a *App) Tasks() iter.Seq[Task] {

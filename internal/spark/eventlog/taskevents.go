@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/valyala/fastjson"
 )
 
 // start is what is kept of a task while it runs.
@@ -78,6 +80,7 @@ func (r *Reader) metrics(v *value, t *Task) {
 		MemorySpilled: amount(v, "Memory Bytes Spilled"), DiskSpilled: amount(v, "Disk Bytes Spilled"),
 		ResultBytes: amount(v, "Result Size"), PeakExecution: amount(v, "Peak Execution Memory"),
 	}
+	r.app.hasMetrics = r.app.hasMetrics || v != nil && v.Type() == fastjson.TypeObject
 	r.app.HasCPUTime = r.app.HasCPUTime || t.CPUNanos > 0
 	if !r.app.BlockEvents {
 		for _, b := range v.GetArray("Updated Blocks") {
