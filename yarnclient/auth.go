@@ -8,13 +8,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/yarndoc/yarndoc/internal/source"
 	"github.com/yarndoc/yarndoc/yarnclient/internal/negotiate"
 )
 
@@ -56,7 +56,7 @@ func newAuthenticator(o Options) (*authenticator, error) {
 		if o.KeyFile == "" {
 			o.KeyFile = o.CertFile
 		}
-		pair, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
+		pair, err := loadKeyPair(o.CertFile, o.KeyFile)
 		if err != nil {
 			return nil, fmt.Errorf("client certificate %s: %w", o.CertFile, err)
 		}
@@ -66,12 +66,24 @@ func newAuthenticator(o Options) (*authenticator, error) {
 	return a, nil
 }
 
+func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
+	cert, err := source.ReadAny(certFile)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	key, err := source.ReadAny(keyFile)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
+}
+
 // loadRoots returns nil for the system's roots alone.
 func loadRoots(file string) (*x509.CertPool, error) {
 	if file == "" {
 		return nil, nil
 	}
-	pem, err := os.ReadFile(file)
+	pem, err := source.ReadAny(file)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -226,5 +228,20 @@ func TestACancelledCallSaysSo(t *testing.T) {
 	cancel()
 	if _, err := clientOf(t, yarnclient.Options{}, fakeyarn.Start(t, idle, nil).URL).Info(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCredentialsPastTheLimitAreRefused(t *testing.T) {
+	server := httptest.NewTLSServer(http.NotFoundHandler())
+	defer server.Close()
+	large := filepath.Join(t.TempDir(), "large.pem")
+	if err := os.WriteFile(large, make([]byte, 16<<20+1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range []yarnclient.Options{{CAFile: large}, {CertFile: large}} {
+		o.ResourceManagers = []string{server.URL}
+		if _, err := yarnclient.New(o); err == nil || !strings.Contains(err.Error(), "limit of 16 MiB") {
+			t.Errorf("%+v gives %v", o, err)
+		}
 	}
 }

@@ -36,9 +36,27 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Origin, e.Cause)
 func Read(path string) ([]byte, error) {
 	data, err := Head(path, MaxSize+1)
 	if len(data) > MaxSize {
-		return nil, unreadable(path, fmt.Errorf("it is larger than yarndoc's limit of %d MiB", MaxSize>>20))
+		return nil, tooLarge(path)
 	}
 	return data, err
+}
+
+// ReadAny is Read for a file that the user names, which may be a pipe.
+func ReadAny(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	if len(data) > MaxSize {
+		return nil, tooLarge(path)
+	}
+	return data, err
+}
+
+func tooLarge(path string) error {
+	return unreadable(path, fmt.Errorf("it is larger than yarndoc's limit of %d MiB", MaxSize>>20))
 }
 
 // Head returns at most the first n bytes of a regular file. Its error is an *Error.

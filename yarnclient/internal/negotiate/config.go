@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
 const maxIncludeDepth = 8
@@ -40,7 +42,7 @@ func (s sections) read(path string, depth int) error {
 	if depth > maxIncludeDepth {
 		return fmt.Errorf("%s: includes nest more than %d deep", path, maxIncludeDepth)
 	}
-	data, err := os.ReadFile(path)
+	data, err := source.ReadAny(path)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/credentials"
 	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/jcmturner/gokrb5/v8/spnego"
+
+	"github.com/yarndoc/yarndoc/internal/source"
 )
 
 // ErrForeignCache marks a ticket cache that only the system's library can read.
@@ -94,7 +96,7 @@ func (k *Kerberos) login() (*client.Client, error) {
 }
 
 func (k *Kerberos) fromKeytab(conf *config.Config) (*client.Client, error) {
-	data, err := os.ReadFile(k.Keytab)
+	data, err := source.ReadAny(k.Keytab)
 	if err != nil {
 		return nil, err
 	}
