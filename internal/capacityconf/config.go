@@ -53,6 +53,9 @@ type Config struct {
 	// Unknown are the settings that scheduling needs and that a template, a
 	// variable or an unreadable file hides. The tree holds defaults for them.
 	Unknown []settings.Value[string]
+	// Cut is true if the tree is past yarndoc's limits. Nothing follows from
+	// the part that was read, and Problems says only that.
+	Cut bool
 
 	cluster       *cluster.Cluster
 	profile       profile
@@ -70,6 +73,7 @@ type loader struct {
 	problems []finding.Finding
 	unknown  []settings.Value[string]
 	hidden   map[string]bool
+	cutAt    finding.Origin
 	// sorted are the scheduler's keys, which each queue searches.
 	sorted []string
 }
@@ -82,6 +86,11 @@ func Load(r *settings.Reader) *Config {
 	before := len(r.Problems())
 	l.readGlobals()
 	c.Root = l.readTree(nil, "root", finding.Origin{})
+	if c.Cut {
+		c.Problems = []finding.Finding{rules.NotModelled.New(l.cutAt,
+			"the queues pass yarndoc's limit of %d, or of %d levels, so they are not checked and nothing can be simulated", maxQueues, maxDepth)}
+		return c
+	}
 	l.readTemplates()
 	l.checkTree()
 	l.checkUnmodelled()

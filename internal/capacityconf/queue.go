@@ -1,7 +1,6 @@
 package capacityconf
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -165,7 +164,9 @@ func (l *loader) readTree(parent *Queue, name string, at finding.Origin) *Queue 
 	k.read(q)
 	for _, child := range children {
 		if len(l.Queues) >= maxQueues || strings.Count(q.Path, ".") >= maxDepth {
-			l.unknown = append(l.unknown, with(list, fmt.Sprintf("more than yarndoc's limit of %d queues, or of %d levels", maxQueues, maxDepth)))
+			if !l.Cut {
+				l.Cut, l.cutAt = true, list.Origin
+			}
 			break
 		}
 		q.Children = append(q.Children, l.readTree(q, hadoopconf.Trim(child), list.Origin))

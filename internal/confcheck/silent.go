@@ -27,7 +27,7 @@ type review struct {
 	release hadoopconf.Release
 	// defs are the properties of Hadoop's own files.
 	defs []cluster.Definition
-	// queues is nil unless the Capacity Scheduler has settings.
+	// queues is nil unless the Capacity Scheduler has settings, and all were read.
 	queues *capacityconf.Config
 	// partial is true when a deployment tool adds to the files.
 	partial bool
@@ -46,7 +46,9 @@ func newReview(m *probe.Model) *review {
 	v.variables = sync.OnceValue(func() map[string]bool { return variablesOf(v.defs) })
 	v.partial = slices.ContainsFunc(c.Files(), func(f cluster.File) bool { return f.Partial })
 	if len(c.Keys(capacityconf.Prefix)) > 0 {
-		v.queues = capacityconf.Load(v.r)
+		if queues := capacityconf.Load(v.r); !queues.Cut {
+			v.queues = queues
+		}
 	}
 	return v
 }

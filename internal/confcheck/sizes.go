@@ -32,6 +32,9 @@ func (v *review) amRoom() {
 	}
 	reported := map[string]bool{}
 	queues := v.Queues()
+	if len(queues) > maxProbedQueues {
+		v.found = append(v.found, rules.NotChecked.New(finding.Origin{}, "only the first %d of %d queues were checked for room for two AMs", maxProbedQueues, len(queues)))
+	}
 	for _, q := range queues[:min(len(queues), maxProbedQueues)] {
 		app := sim.App{Name: "job", Queue: q.Path, AM: cluster.Resource{MemoryMB: am.V, VCores: 1}, Duration: 1000}
 		if !q.Leaf {

@@ -70,7 +70,7 @@ func TestLimitsOfConfiguration(t *testing.T) {
 				all += property(queue+".queues", "q") + property(queue+".q.capacity", "100")
 			}
 			return all
-		}())}, "lint --nodes 5", `capacity-scheduler.xml:\d.* nothing can be simulated`},
+		}())}, "lint --nodes 5", `capacity-scheduler.xml:\d.* limit of 20000, or of 64 levels(?s:.*)1 file: 1 info`},
 		{"nested JSON", files{"conf.json": times(mb, "[")}, "lint --conf conf.json", `conf.json`},
 		{"odd files", files{
 			"yarn-site.xml": fifo{}, "mapred-site.xml": link("/dev/zero"), "core-site.xml": link("core-site.xml"), "loop": link("."), "spark-defaults.conf": fifo{},
@@ -91,7 +91,7 @@ func TestLimitsOfConfiguration(t *testing.T) {
 		one("one key again and again", site(times(10_000, property("yarn.nodemanager.resource.memory-mb", "§"))), `yarn-site.xml`),
 		one("long values by reference", site("<property><name>v</name><value>", times(mb-100, "a"), "</value></property>", times(5000, property("yarn.a§", "${v}"))), `1 file`),
 		{"many queues", files{"capacity-scheduler.xml": site("<property><name>"+capacity+"root.queues</name><value>z", times(1000, ",q§"), "</value></property>",
-			property(capacity+"root.z.capacity", "1w"), times(1000, property(capacity+"root.q§.capacity", "1w"))), "app/workflow.xml": fork(2, sqoop)}, "lint --nodes 100x64g:16", `1 app`},
+			property(capacity+"root.z.capacity", "1w"), times(1000, property(capacity+"root.q§.capacity", "1w"))), "app/workflow.xml": fork(2, sqoop)}, "lint --nodes 100x64g:16", `only the first 500 of 1002 queues`},
 		{"fair queues", files{"fair-scheduler.xml": join("<allocations>", times(20_001, `<queue name="q§"/>`), "</allocations>"), "app/workflow.xml": fork(2, sqoop)},
 			"lint --nodes 100x64g:16", `fair-scheduler.xml:1.* limit of 20000`},
 		{"large files together", numbered(24, "c%d/yarn-site.xml", func(int) any { return site(times(450_000, "<a/>")) }, files{}), "lint", `limit of \d+ MiB of memory`},

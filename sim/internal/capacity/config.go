@@ -35,7 +35,7 @@ func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
 	for _, v := range conf.Unknown {
 		problems = append(problems, rules.NotModelled.New(v.Origin, "the value of %s is not known, so nothing can be simulated", v.Key))
 	}
-	if len(conf.Unknown) > 0 {
+	if conf.Cut || len(conf.Unknown) > 0 {
 		return nil, problems
 	}
 	allocation.MemoryOnly = !conf.Dominant.V
