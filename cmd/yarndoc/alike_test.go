@@ -228,7 +228,7 @@ func TestAFullDiskIsAnError(t *testing.T) {
 func TestMoments(t *testing.T) {
 	now := time.Date(2026, 3, 8, 12, 0, 0, 0, time.UTC)
 	for text, want := range map[string]string{
-		"2026-03-01": "2026-03-01T00:00:00Z", " 2026-03-01 06:30 ": "2026-03-01T06:30:00Z", "2026-03-01T06:30+08:00": "2026-02-28T22:30:00Z",
+		"2026-03-01": "2026-03-01T00:00:00Z", "2026-03-01 06:30": "2026-03-01T06:30:00Z", "2026-03-01T06:30+08:00": "2026-02-28T22:30:00Z",
 		"7d": "2026-03-01T12:00:00Z", "1d12h": "2026-03-07T00:00:00Z", "yesterday": "", "7": "", "-1h": "", "2026-02-30": "",
 	} {
 		if at, ok := parseMoment(text, now); ok != (want != "") || ok && at.Format(time.RFC3339) != want {

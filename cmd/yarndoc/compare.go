@@ -77,7 +77,7 @@ func planningFlags(formats ...string) []cli.Flag {
 
 // plan loads a study and asks it a question, under a progress bar.
 func plan[T any](c *cli.Context, paths []string, ask func(*planning.Planner) (*T, error)) (*T, error) {
-	if err := inRange(c, "seeds", 1, maxSeeds); err != nil {
+	if err := inRange(c, "seeds", maxSeeds); err != nil {
 		return nil, err
 	}
 	study, err := loadStudy(c, paths)

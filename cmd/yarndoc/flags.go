@@ -97,7 +97,7 @@ const maxRuns = 100_000
 
 func oozieOptions(c *cli.Context) (submission, error) {
 	s := submission{properties: map[string]string{}, hdfsPaths: map[string]string{}, runs: c.Int("runs")}
-	if err := inRange(c, "runs", 1, maxRuns); err != nil {
+	if err := inRange(c, "runs", maxRuns); err != nil {
 		return s, err
 	}
 	if err := eachPair(c, "D", "NAME=VALUE", func(name, value string) { s.properties[name] = value }); err != nil {

@@ -45,10 +45,7 @@ func withServers(c *cli.Context, o job.Options) job.Options {
 		if err != nil {
 			return nil, err
 		}
-		options, err := clientOptions(c, local)
-		if err != nil {
-			return nil, err
-		}
+		options := clientOptions(c, local)
 		options.SparkHistory, options.NameNodes = c.String("spark-history"), nameNodes
 		return yarnclient.New(options)
 	}

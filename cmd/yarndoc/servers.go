@@ -64,11 +64,7 @@ func localCluster(c *cli.Context) (*cluster.Cluster, error) {
 // connect makes a client from the flags and, for what they leave open, from the
 // configuration, which may be nil.
 func connect(c *cli.Context, local *cluster.Cluster) (*yarnclient.Client, error) {
-	o, err := clientOptions(c, local)
-	if err != nil {
-		return nil, err
-	}
-	return yarnclient.New(o)
+	return yarnclient.New(clientOptions(c, local))
 }
 
 // userName is the name given, or else Hadoop's default.
@@ -80,7 +76,7 @@ func userName(given string) string {
 	return name
 }
 
-func clientOptions(c *cli.Context, local *cluster.Cluster) (yarnclient.Options, error) {
+func clientOptions(c *cli.Context, local *cluster.Cluster) yarnclient.Options {
 	var o yarnclient.Options
 	if local != nil {
 		o = yarnclient.Discover(local)
@@ -96,7 +92,7 @@ func clientOptions(c *cli.Context, local *cluster.Cluster) (yarnclient.Options, 
 	o.TrustedHosts = c.StringSlice("trust-host")
 	// One server that hangs must leave time for the others.
 	o.Timeout = c.Duration("timeout") * 2 / 5
-	return o, nil
+	return o
 }
 
 // gather reads the evidence from --snapshot, or else from the servers.

@@ -76,7 +76,7 @@ func loadStudy(c *cli.Context, paths []string) (*simulate.Study, error) {
 	case !isLive:
 		return nil, usagef(c, "%s needs a scenario file, an Oozie app, --rm or --snapshot", c.Command.Name)
 	}
-	if err := inRange(c, "seed", 1, math.MaxInt32); err != nil {
+	if err := inRange(c, "seed", math.MaxInt32); err != nil {
 		return nil, err
 	}
 	s, err := oozieOptions(c)

@@ -48,7 +48,7 @@ func solve(c *cli.Context) error {
 	if !slices.Contains(planning.Questions, q.For) {
 		return usagef(c, "solve takes a question first, and %q is none%s", q.For, suggest.Hint(q.For, planning.Questions))
 	}
-	if err := inRange(c, "up-to", 1, maxRuns); err != nil {
+	if err := inRange(c, "up-to", maxRuns); err != nil {
 		return err
 	}
 	if formatOf(c) == "diff" && q.For != "shares" {

@@ -59,9 +59,9 @@ func simulatedSeconds(c *cli.Context, name string) (int, error) {
 }
 
 // inRange refuses an N that is given and out of bounds.
-func inRange(c *cli.Context, name string, least, most int) error {
-	if n := c.Int(name); c.IsSet(name) && (n < least || n > most) {
-		return usagef(c, "--%s must be from %d to %d, not %d", name, least, most, n)
+func inRange(c *cli.Context, name string, most int) error {
+	if n := c.Int(name); c.IsSet(name) && (n < 1 || n > most) {
+		return usagef(c, "--%s must be from 1 to %d, not %d", name, most, n)
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func windowOf(c *cli.Context) (w history.Window, err error) {
 	if w.To, err = moment(c, "until"); err != nil {
 		return w, err
 	}
-	if err := inRange(c, "days", 1, maxDays); err != nil {
+	if err := inRange(c, "days", maxDays); err != nil {
 		return w, err
 	}
 	w.Days = c.Int("days")

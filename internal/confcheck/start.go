@@ -223,12 +223,11 @@ func unknownClasses(r *settings.Reader) (found []finding.Finding) {
 
 // nearestClass goes by the simple name first, since packages are long and alike.
 func nearestClass(name string, known []string) (string, bool) {
-	simple := func(class string) string { return dotted.Last(class) }
 	var names []string
 	for _, class := range known {
-		names = append(names, simple(class))
+		names = append(names, dotted.Last(class))
 	}
-	near, ok := suggest.Nearest(simple(name), names)
+	near, ok := suggest.Nearest(dotted.Last(name), names)
 	if !ok {
 		return "", false
 	}

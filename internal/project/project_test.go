@@ -44,7 +44,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"version: 1\nseverities: {am-limit: warn}": `did you mean "warning"?`,
 		"version: 1\nconf: gone":                   "gone does not exist",
 		"version: 1\nconf: ../conf":                "not a path under this file's folder",
-		"version: 1\nhdfs-paths: {/a: /b}":              "not a path under this file's folder",
+		"version: 1\nhdfs-paths: {/a: /b}":         "not a path under this file's folder",
 		"version: 1\nignore: ['a[']":               "not a pattern",
 		"version: 1\nignore: [{reason: why}]":      "needs rules, files or both",
 	}
