@@ -210,11 +210,13 @@ func (o *outcome) lacks(pattern string) *outcome {
 
 // serve replays a recorded cluster, whose one node is made the same server.
 func serve(tb testing.TB, replies fakeyarn.Replies, faults map[string]http.HandlerFunc) string {
-	url := fakeyarn.Start(tb, replies, faults).URL
-	for path, body := range replies {
-		replies[path] = strings.ReplaceAll(body, "localhost:8042", strings.TrimPrefix(url, "http://"))
-	}
-	return url
+	return fakeyarn.Start(tb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		own := fakeyarn.Replies{}
+		for path, body := range replies {
+			own[path] = strings.ReplaceAll(body, "localhost:8042", r.Host)
+		}
+		own.ServeHTTP(w, r)
+	}), faults).URL
 }
 
 // Pieces of Hadoop's and Oozie's files.
