@@ -2,15 +2,17 @@
 
 GO ?= go
 export CGO_ENABLED = 0
+# Every target builds alike, so that each package is compiled once.
+export GOFLAGS += -trimpath
 
 .DEFAULT_GOAL := build
 .PHONY: build test check help
 
 build: ## Build bin/yarndoc
-	$(GO) build -trimpath -o bin/yarndoc ./cmd/yarndoc
+	$(GO) build -o bin/yarndoc ./cmd/yarndoc
 
 test: ## Run the tests; those that need Java or ../shared skip without them
-	$(GO) test ./...
+	$(GO) test -vet=off ./...
 
 check: ## Run go vet and golangci-lint
 	$(GO) vet ./...
