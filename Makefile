@@ -11,7 +11,8 @@ export GOFLAGS += -trimpath
 build: ## Build bin/yarndoc
 	$(GO) build -o bin/yarndoc ./cmd/yarndoc
 
-test: ## Run the tests; those that need Java or ../shared skip without them
+# Some tests call go build and go list, which then find the packages compiled.
+test: build ## Run the tests; those that need Java or ../shared skip without them
 	$(GO) test -vet=off ./...
 
 check: ## Run go vet and golangci-lint
