@@ -200,13 +200,13 @@ func gzipped(parts ...any) content {
 	}
 }
 
-// bomb packs a head, and then so many times a megabyte of text, with zstd.
-func bomb(head string, megabytes int, text string) content {
+// bomb packs a head, and then 200 GB of text, with zstd.
+func bomb(head, text string) content {
 	return func(w io.Writer) {
 		z, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 		var plain bytes.Buffer
 		times(mb/len(text), text)(&plain)
-		join(string(z.EncodeAll([]byte(head), nil)), times(megabytes, string(z.EncodeAll(plain.Bytes(), nil))))(w)
+		join(string(z.EncodeAll([]byte(head), nil)), times(200_000, string(z.EncodeAll(plain.Bytes(), nil))))(w)
 	}
 }
 
@@ -257,10 +257,10 @@ func TestLimitsOfLogs(t *testing.T) {
 		{"endless trace", nil, "import /dev/zero", `/dev/zero`},
 		{"tasks in a trace", files{"t.json": `{"job.tasks":[{"count":99999999999,"container.duration.ms":1}]}`}, "import t.json", `t.json.* tasks`},
 	}, []trial{
-		one("packed line", bomb(sparkStart, 200_000, "a"), `1,?000 times`),
-		one("packed empty lines", bomb(sparkStart, 200_000, "\n"), `1,?000 times`),
-		one("packed AM log", bomb(amStart, 200_000, "a\n"), `1,?000 times`),
-		one("packed twice", gzipped(bomb(sparkStart, 200_000, "a")), `1,?000 times`),
+		one("packed line", bomb(sparkStart, "a"), `1,?000 times`),
+		one("packed empty lines", bomb(sparkStart, "\n"), `1,?000 times`),
+		one("packed AM log", bomb(amStart, "a\n"), `1,?000 times`),
+		one("packed twice", gzipped(bomb(sparkStart, "a")), `1,?000 times`),
 		one("long event", join(sparkStart, `{"Event":"SparkListenerJobStart","a":"`, times(33*mb, "a"), "\"}\n"), `.*limit of 32`),
 		one("event of many values", join(sparkStart, `{"Event":"SparkListenerJobStart","a":[`, times(15*mb, "0,"), "0]}\n"), `.*limit`),
 		one("history of many values", join("Avro-Json\n{}\n", `{"type":"JOB_SUBMITTED","event":[`, times(15*mb, "0,"), "0]}\n"), `.*limit`),

@@ -53,11 +53,12 @@ func (p *phase) spread(t measure.Thresholds) spread {
 		larger := func(n, median, least int64) bool {
 			return n >= least && float64(n) >= float64(median)*max(t.Of(skewFactor), times/4)
 		}
-		if larger(p.bytes(a), s.bytes.Median(), leastBytes) || larger(p.records(a), s.records.Median(), leastRecords) {
+		switch {
+		case larger(p.bytes(a), s.bytes.Median(), leastBytes) || larger(p.records(a), s.records.Median(), leastRecords):
 			s.skewed = append(s.skewed, a)
-		} else if 2*a.count("GC_TIME_MILLIS") > a.to.Sub(a.Start).Milliseconds()-usual {
+		case 2*a.count("GC_TIME_MILLIS") > a.to.Sub(a.Start).Milliseconds()-usual:
 			s.collecting = append(s.collecting, a)
-		} else if len(p.tasks) > 2 {
+		case len(p.tasks) > 2:
 			h := lost[a.Host]
 			slow, lost[a.Host] = append(slow, a), measure.SlowHost{Host: a.Host, Tasks: h.Tasks + 1, Seconds: h.Seconds + float64(workMillis(a)-usual)/1000}
 		}
