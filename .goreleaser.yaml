@@ -13,8 +13,8 @@ builds:
     main: ./cmd/yarndoc
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.version=v{{ .Version }} -X main.commit={{ .FullCommit }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
+    ldflags: ["-s -w -X main.version=v{{ .Version }} -X main.commit={{ .Env.COMMIT }}"]
+    mod_timestamp: "{{ .Env.COMMIT_TIME }}"
   - <<: *build
     id: cross
     targets: [linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
@@ -23,7 +23,7 @@ builds:
 
 snapshot:
   # Sorts before the next release, in apt and dnf too.
-  version_template: "{{ incpatch .Version }}-dev{{ .CommitTimestamp }}"
+  version_template: "{{ incpatch .Version }}-dev{{ .Env.COMMIT_TIME }}"
 
 archives:
   - formats: [tar.gz]

@@ -4,8 +4,10 @@ GORELEASER ?= scripts/tool goreleaser 2.11.2
 
 .PHONY: dist install-test race vulncheck
 
-# A commit without a tag gives a development version.
+# A commit without a tag gives a development version. GoReleaser is told the
+# commit, as it finds none in a repository that has no remote.
 dist: ## Build archives for six platforms, a deb and an rpm, with checksums, in dist/
+	COMMIT=$$(git rev-parse HEAD) COMMIT_TIME=$$(git log -1 --format=%ct) \
 	$(GORELEASER) release --clean $(if $(shell git describe --tags --exact-match 2>/dev/null),,--snapshot)
 
 install-test: dist ## Use the deb and the `go install` binary in an empty folder
