@@ -54,11 +54,8 @@ func parseLine(commands []*cli.Command, words []string) (commandLine, error) {
 // other words.
 func (l *commandLine) takeCommand(commands []*cli.Command, words []string) ([]string, error) {
 	var flags []cli.Flag
-	var names []string
 	for _, c := range commands {
-		if flags = append(flags, c.Flags...); !c.Hidden {
-			names = append(names, c.Name)
-		}
+		flags = append(flags, c.Flags...)
 	}
 	for i := 0; i < len(words) && words[i] != "--"; i++ {
 		switch word := words[i]; {
@@ -73,7 +70,7 @@ func (l *commandLine) takeCommand(commands []*cli.Command, words []string) ([]st
 		default:
 			at := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(word) })
 			if at < 0 {
-				return nil, misuse(nil, "there is no command %q%s", word, suggest.Hint(word, names))
+				return nil, misuse(nil, "there is no command %q%s", word, suggest.Hint(word, visibleNames(commands)))
 			}
 			l.command = commands[at]
 			return slices.Delete(words, i, i+1), nil

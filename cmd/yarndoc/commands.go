@@ -38,6 +38,15 @@ func newCommands() []*cli.Command {
 	return commands
 }
 
+func visibleNames(commands []*cli.Command) (names []string) {
+	for _, c := range commands {
+		if !c.Hidden {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
 // usagef makes an error about how a command was called.
 func usagef(c *cli.Context, format string, args ...any) error {
 	return misuse(c.Command, format, args...)

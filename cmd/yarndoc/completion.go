@@ -2,7 +2,6 @@ package main
 
 import (
 	"embed"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,13 +65,6 @@ func completeCommand() *cli.Command {
 	}
 }
 
-func outputBytes(c *cli.Context, data []byte) error {
-	return output(c, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
 func completions(commands []*cli.Command, words []string) []string {
 	if len(words) == 0 {
 		return nil
@@ -87,12 +79,7 @@ func candidates(commands []*cli.Command, before []string, last string) (words []
 		return nil
 	}
 	if line.command == nil {
-		for _, c := range commands {
-			if !c.Hidden {
-				words = append(words, c.Name)
-			}
-		}
-		return append(words, "--help", "--version")
+		return append(visibleNames(commands), "--help", "--version")
 	}
 	if previous := before[len(before)-1]; isFlag(previous) {
 		name, _, joined := splitFlag(previous)

@@ -70,11 +70,11 @@ func TestRecordedOozie(t *testing.T) {
 
 func runExpecting(t *testing.T, code int, args ...string) []byte {
 	t.Helper()
-	var stdout, stderr bytes.Buffer
-	if got := run(t.Context(), args, &stdout, &stderr); got != code {
-		t.Fatalf("%v: exit code %d, want %d\n%s%s", args, got, code, &stdout, &stderr)
+	got := call(t, args...)
+	if got.code != code {
+		t.Fatalf("%v: exit code %d, want %d\n%s%s", args, got.code, code, got.stdout, got.stderr)
 	}
-	return stdout.Bytes()
+	return []byte(got.stdout)
 }
 
 // oneCycle checks that the workflow, its four launchers and their jobs all lead

@@ -51,6 +51,13 @@ func output(c *cli.Context, write func(io.Writer) error) error {
 	return nil
 }
 
+func outputBytes(c *cli.Context, data []byte) error {
+	return output(c, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // emit writes a report in the chosen format. It returns errWrong if wrong.
 func emit(c *cli.Context, r report.Report, wrong bool) error {
 	err := output(c, func(w io.Writer) error {

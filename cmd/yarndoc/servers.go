@@ -69,11 +69,13 @@ func connect(c *cli.Context, local *cluster.Cluster) (*yarnclient.Client, error)
 
 // userName is the name given, or else Hadoop's default.
 func userName(given string) string {
-	name := cmp.Or(given, os.Getenv("HADOOP_USER_NAME"))
-	if me, err := user.Current(); err == nil && name == "" {
+	if name := cmp.Or(given, os.Getenv("HADOOP_USER_NAME")); name != "" {
+		return name
+	}
+	if me, err := user.Current(); err == nil {
 		return me.Username
 	}
-	return name
+	return ""
 }
 
 func clientOptions(c *cli.Context, local *cluster.Cluster) yarnclient.Options {

@@ -73,7 +73,6 @@ type loader struct {
 	problems []finding.Finding
 	unknown  []settings.Value[string]
 	hidden   map[string]bool
-	cutAt    finding.Origin
 	// sorted are the scheduler's keys, which each queue searches.
 	sorted []string
 }
@@ -87,8 +86,6 @@ func Load(r *settings.Reader) *Config {
 	l.readGlobals()
 	c.Root = l.readTree(nil, "root", finding.Origin{})
 	if c.Cut {
-		c.Problems = []finding.Finding{rules.NotModelled.New(l.cutAt,
-			"the queues pass yarndoc's limit of %d, or of %d levels, so they are not checked and nothing can be simulated", maxQueues, maxDepth)}
 		return c
 	}
 	l.readTemplates()

@@ -36,7 +36,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Origin, e.Cause)
 func Read(path string) ([]byte, error) {
 	data, err := Head(path, MaxSize+1)
 	if len(data) > MaxSize {
-		return nil, tooLarge(path)
+		return nil, unreadable(path, tooLarge(MaxSize))
 	}
 	return data, err
 }
@@ -50,13 +50,13 @@ func ReadAny(path string) ([]byte, error) {
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
 	if len(data) > MaxSize {
-		return nil, tooLarge(path)
+		return nil, unreadable(path, tooLarge(MaxSize))
 	}
 	return data, err
 }
 
-func tooLarge(path string) error {
-	return unreadable(path, fmt.Errorf("it is larger than yarndoc's limit of %d MiB", MaxSize>>20))
+func tooLarge(limit int) error {
+	return fmt.Errorf("it is larger than yarndoc's limit of %d MiB", limit>>20)
 }
 
 // Head returns at most the first n bytes of a regular file. Its error is an *Error.

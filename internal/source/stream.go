@@ -3,7 +3,6 @@ package source
 import (
 	"bufio"
 	"compress/gzip"
-	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,7 +23,7 @@ func ReadStream(r io.Reader, limit int) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(data) > limit {
-		return nil, fmt.Errorf("it is larger than yarndoc's limit of %d MiB", limit>>20)
+		return nil, tooLarge(limit)
 	}
 	return data, err
 }
