@@ -79,7 +79,8 @@ type Project struct {
 
 // Load reads the given files and the trees under the given folders. Files that
 // are not Oozie's are passed over. What lies beside a given file is read too,
-// as it may hold the file's properties. Load fails only if a path cannot be read.
+// as it may hold the file's properties. Load fails only if a path cannot be read,
+// or if the definitions multiply past the limit on repeated nodes.
 func Load(paths []string, opts Options) (*Project, error) {
 	t, err := appfiles.Open(paths, opts.HDFSPaths, opts.Contents)
 	if err != nil {
@@ -90,7 +91,11 @@ func Load(paths []string, opts Options) (*Project, error) {
 	for key, value := range opts.Properties {
 		overrides[key] = submit.Setting{Key: key, Value: strings.TrimSpace(value), Origin: flag, KeyOrigin: flag}
 	}
-	p := &Project{set: submit.Build(t, overrides)}
+	set, err := submit.Build(t, overrides)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{set: set}
 	for _, f := range t.Files {
 		if f.Given && f.Kind.IsDefinition() {
 			p.Files = append(p.Files, File{f.Path, Kind(f.Kind)})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/yarndoc/yarndoc/oozie"
-	"github.com/yarndoc/yarndoc/oozie/internal/submit"
 )
 
 // tree shows a group with "|" between members that run together.
@@ -128,8 +127,8 @@ func TestRecursionAndMultiplyingForksAreBounded(t *testing.T) {
 		tree[fmt.Sprintf("w%d/workflow.xml", i)] = workflow("", fork("a", "end", "b", "c"), action("b", next, "a-join", "fail"), action("c", next, "a-join", "fail"))
 	}
 	p := plan(t, on(t, "5"), tree)
-	if len(p.Actions) == 0 || len(p.Actions) > submit.MaxNodes || gaps(p) != "limit sub-workflows" {
-		t.Errorf("%d actions of 2^40, with gaps %q", len(p.Actions), gaps(p))
+	if len(p.Actions) != 1 || gaps(p) != "limit sub-workflows" {
+		t.Errorf("%d actions of 2^40, with gaps %q; only w40 has one, and it is called once", len(p.Actions), gaps(p))
 	}
 }
 

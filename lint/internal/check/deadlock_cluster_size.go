@@ -36,7 +36,7 @@ func (p *Pass) reportSizeNeeded() {
 	for _, v := range p.Views {
 		runs, runsAt := p.runs(v.Plan.App)
 		sets := v.sets(everyAction)
-		if len(sets) == 0 || runs == 0 {
+		if len(sets) == 0 || runs == 0 || v.cutShort() {
 			continue
 		}
 		if v.part != nil {

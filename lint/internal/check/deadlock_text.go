@@ -20,6 +20,11 @@ func (p *Pass) deadlockFinding(d *deadlock) finding.Finding {
 		f.Notes = append(f.Notes, fmt.Sprintf("No fix was simulated: a run has %d launchers at once, and yarndoc's limit is %d.", d.part.width, maxWidth))
 		return f
 	}
+	if d.cutShort() {
+		d.assumed.apply(&f)
+		f.Notes = append(f.Notes, "No fix was simulated: not all of the app's sub-workflows were followed.")
+		return f
+	}
 	f.Facts = append(f.Facts, d.demand()...)
 	d.assumed.apply(&f)
 	p.advise(&f, d.toCure(), d.View)

@@ -199,6 +199,9 @@ func (p *Pass) overflowFinding(same []*overflow) finding.Finding {
 		f.Related = append(f.Related, other.at)
 	}
 	o.assumed.apply(&f)
+	if o.cutShort() {
+		return f
+	}
 	if fix, ok := p.higherLimit(o); ok {
 		if f.Severity != finding.Error {
 			fix.Edits = nil

@@ -40,6 +40,12 @@ func newView(m *whatif.Model, plan *oozie.Plan) *View {
 	return &View{Model: m, Plan: plan, placed: map[*oozie.Action]*placement{}, part: partOf(plan)}
 }
 
+// cutShort is true for an app whose plan lacks sub-workflows because of a limit.
+// What its launchers run into holds for the whole app, but what cures them may not.
+func (v *View) cutShort() bool {
+	return slices.ContainsFunc(v.Plan.Gaps, func(g oozie.Gap) bool { return g.Kind == oozie.GapLimit })
+}
+
 // action finds an action by its ID, or by the name of its launcher.
 func (v *View) action(id string) *oozie.Action {
 	if v.byID == nil {

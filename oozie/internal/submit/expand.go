@@ -2,23 +2,12 @@ package submit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/yarndoc/yarndoc/internal/input/source"
 	"github.com/yarndoc/yarndoc/oozie/internal/appfiles"
 	"github.com/yarndoc/yarndoc/oozie/internal/el"
 	"github.com/yarndoc/yarndoc/oozie/internal/flow"
-)
-
-// Sub-workflows that each fork several more multiply, so inlining has limits.
-const (
-	// MaxNodes bounds one app.
-	MaxNodes = 50_000
-	// maxSetNodes bounds all apps together.
-	maxSetNodes = 10 * MaxNodes
-	// maxDepth is the default of oozie.action.subworkflow.max.depth.
-	maxDepth = 50
 )
 
 // App is a workflow with its sub-workflows inlined.
@@ -32,23 +21,51 @@ type App struct {
 	Flow    *flow.Result
 	Gaps    []Gap
 
-	nodes int
+	start        *flow.Node
+	nodes, tasks int
+	// overflowed is true if the layout has passed maxNodes. In the one after that,
+	// once has the sub-workflows that were inlined.
+	overflowed bool
+	once       map[*appfiles.File]bool
 }
 
 // Top returns the coordinator, or else the workflow.
 func (a *App) Top() *Job { return cmp.Or(a.Coordinator, a.Workflow) }
 
+// expand lays out the graph of an app. Its actions are evaluated later, by finish,
+// so that little is lost if the layout passes a limit.
 func (s *Set) expand(app *App) {
-	var start *flow.Node
 	switch w := app.Workflow; {
 	case w == nil:
 		app.Gaps = append(app.Gaps, app.Coordinator.Unfound...)
 	case w.Root == nil:
 		app.Gaps = append(app.Gaps, Gap{Kind: "workflow", Name: w.File.Path, Reason: "it is malformed", Origin: w.Call.Origin(), Unread: w.File})
 	default:
-		start = s.inline(app, w, nil)
+		jobs, pending := len(s.Jobs), len(s.pending)
+		app.start = s.inline(app, w, nil)
+		if app.overflowed {
+			s.Jobs, s.pending, w.Unfound = s.Jobs[:jobs], s.pending[:pending], nil
+			*app = App{Coordinator: app.Coordinator, Workflow: w, once: map[*appfiles.File]bool{}}
+			app.start = s.inline(app, w, nil)
+		}
 	}
-	app.Flow = flow.Analyse(start)
+}
+
+// pendingAction is an action with a launcher that has its place in a graph.
+type pendingAction struct {
+	in      *inliner
+	element *source.Element
+}
+
+// finish evaluates the actions of the apps that were laid out, and analyses their graphs.
+func (s *Set) finish() {
+	for _, a := range s.pending {
+		a.in.app.Actions = append(a.in.app.Actions, a.in.evaluate(a.element, Body(a.element)))
+	}
+	s.pending = nil
+	for _, app := range s.Apps {
+		app.Flow = flow.Analyse(app.start)
+	}
 }
 
 // inliner turns one workflow job into a graph.
@@ -70,8 +87,7 @@ func (s *Set) inline(app *App, j *Job, path []string) *flow.Node {
 		elements: Nodes(j.Root), built: map[*source.Element]*flow.Node{},
 	}
 	app.Workflows, j.reached = append(app.Workflows, j), in.built
-	app.nodes += len(in.elements)
-	s.nodes += len(in.elements)
+	app.nodes += nodesOf(j)
 	start := in.node(j.Root.Child("start").Attr("to"))
 	// A sub-workflow that this run skips is still not a top-level workflow.
 	for _, e := range j.Root.Children {
@@ -203,8 +219,9 @@ func (in *inliner) action(n *flow.Node, e *source.Element) {
 	}
 	switch launches, known := Types[body.Name]; {
 	case launches:
-		in.app.Actions = append(in.app.Actions, in.evaluate(e, body))
-		n.Task = len(in.app.Actions)
+		in.pending = append(in.pending, pendingAction{in, e})
+		in.app.tasks++
+		n.Task = in.app.tasks
 	case !known:
 		in.app.Gaps = append(in.app.Gaps, Gap{Kind: "action-type", Name: body.Name, Reason: "it is not one of Apache Oozie's", Origin: body.Origin()})
 	case body.Name == "ssh" && len(in.commands(body)) > 0:
@@ -231,17 +248,14 @@ func (in *inliner) callee(call *source.Element) (*appfiles.File, Gap) {
 
 func (in *inliner) subWorkflow(name string, call *source.Element) *flow.Node {
 	f, gap := in.callee(call)
-	switch {
-	case f == nil:
+	if f == nil {
 		gap.Branches = branchesAt(in.job.Root, name)
 		in.job.Unfound = append(in.job.Unfound, gap)
-	case in.app.nodes >= MaxNodes || in.nodes >= maxSetNodes && in.called[f] || len(in.path) >= maxDepth:
-		gap = Gap{Kind: "limit", Name: "sub-workflows", Origin: call.Origin(), Reason: fmt.Sprintf(
-			"inlining stops at %d levels, at %d nodes in one app and at %d in all", maxDepth, MaxNodes, maxSetNodes)}
-	default:
-		if child := in.call(f, call); child.Root != nil {
-			return in.inline(in.app, child, append(slices.Clip(in.path), name))
-		}
+	} else if limit, past := in.limitAt(f, call.Origin()); past {
+		gap = limit
+	} else if child := in.call(f, call); child.Root != nil {
+		return in.inline(in.app, child, append(slices.Clip(in.path), name))
+	} else {
 		gap = Gap{Kind: "sub-workflow", Name: f.Path, Reason: "it is malformed", Origin: call.Origin(), Unread: f}
 	}
 	in.app.Gaps = append(in.app.Gaps, gap)
@@ -265,9 +279,6 @@ func (in *inliner) call(f *appfiles.File, call *source.Element) *Job {
 		in.job.configure(scope.own, global.Child("configuration"), nil)
 	}
 	in.job.configure(scope.own, call.Child("configuration"), nil)
-	// Properties cost as nodes do, or a few nodes with many of them would escape the limits.
-	in.app.nodes += len(scope.own) / 16
-	in.nodes += len(scope.own) / 16
 	child := in.newJob(f, scope, in.job, call)
 	child.Inherited = in.passed
 	in.called[f] = true

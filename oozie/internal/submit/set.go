@@ -27,7 +27,10 @@ type Set struct {
 	parameters map[*appfiles.File]map[string]*source.Element
 	beside     map[string][]*appfiles.File
 	scripts    map[string]*source.File
-	nodes      int
+	pending    []pendingAction
+	// repeated counts towards maxRepeatedNodes, and refusal is set once that is passed.
+	repeated int
+	refusal  error
 }
 
 // Submission is the definition that a properties file names.
@@ -48,7 +51,8 @@ var PathKeys = map[appfiles.Kind]string{
 
 // Build submits, on paper, what each properties file names, and then each
 // definition that nothing else starts. overrides beat the properties files.
-func Build(t *appfiles.Tree, overrides Properties) *Set {
+// It fails only past the limit on repeated nodes.
+func Build(t *appfiles.Tree, overrides Properties) (*Set, error) {
 	s := &Set{
 		Tree: t, overrides: overrides, used: map[*appfiles.File]bool{}, called: map[*appfiles.File]bool{},
 		parsed: map[*appfiles.File]Properties{}, parameters: map[*appfiles.File]map[string]*source.Element{},
@@ -76,8 +80,12 @@ func Build(t *appfiles.Tree, overrides Properties) *Set {
 			}
 		}
 	}
+	if s.refusal != nil {
+		return nil, s.refusal
+	}
 	s.dropCalled()
-	return s
+	s.finish()
+	return s, nil
 }
 
 func (s *Set) scopeOf(submitter *appfiles.File) *Scope {
@@ -186,7 +194,7 @@ func (s *Set) dropCalled() {
 func (s *Set) start(j *Job) {
 	s.Jobs = append(s.Jobs, j)
 	switch {
-	case j.Root == nil:
+	case j.Root == nil || s.refusal != nil:
 	case j.File.Kind == appfiles.Bundle:
 		for _, c := range j.Root.All("coordinator") {
 			child := s.child(j, c, appfiles.Coordinator)

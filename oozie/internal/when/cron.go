@@ -255,15 +255,16 @@ const calendarCycle = 40 * 366
 // Next returns the first firing at or after a time, in that time's zone, which must be fixed.
 func (c *Cron) Next(from time.Time) (time.Time, bool) {
 	day := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, from.Location())
+	firstHour := int(from.Sub(day) / time.Hour)
 	for range calendarCycle {
-		for hour := 0; hour < 24 && c.firesOn(day); hour++ {
+		for hour := firstHour; hour < 24 && c.firesOn(day); hour++ {
 			for minute := 0; minute < 60 && c.hours.has(hour); minute++ {
 				if t := day.Add(time.Duration(hour*60+minute) * time.Minute); c.minutes.has(minute) && !t.Before(from) {
 					return t, true
 				}
 			}
 		}
-		day = day.Add(24 * time.Hour)
+		day, firstHour = day.Add(24*time.Hour), 0
 	}
 	return time.Time{}, false
 }
