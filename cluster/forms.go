@@ -15,7 +15,7 @@ import (
 // parse reads a file as one of the forms in which teams keep settings, or else
 // as one of Hadoop's own.
 func (t *tree) parse(path string, data []byte) *parsed {
-	configs, err := forms.Read(path, data, filetree.Reader{Roots: t.roots, Content: t.content})
+	configs, err := forms.ReadFor(t.variant, path, data, filetree.Reader{Roots: t.roots, Content: t.content})
 	if err != nil {
 		// With no data, the fault is not put down to a template's marks.
 		return &parsed{path: path, form: &forms.Config{}, err: err}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/input/filetree"
+	"github.com/yarndoc/yarndoc/internal/input/forms"
 	"github.com/yarndoc/yarndoc/internal/testkit/testenv"
 	"github.com/yarndoc/yarndoc/lint"
 )
@@ -457,4 +459,31 @@ func TestAnyTemplatesMarkIsAPlaceholder(t *testing.T) {
 			t.Errorf("%s fails:\n%s", mark, show(r))
 		}
 	}
+}
+
+func FuzzForms(f *testing.F) {
+	for _, form := range boundsInForms {
+		for name, text := range form {
+			f.Add(name, text)
+		}
+	}
+	pools := `{"queues": [{"name": "root", "queues": [{"name": "a", "schedulablePropertiesList": [{"weight": 2, "maxResources": {"memory": 9}}]}]}]}`
+	for name, text := range exported(item("yarn_fs_scheduled_allocations", pools), [2]string{"NODEMANAGER", item("nodemanager_config_safety_valve", "<property/>")}) {
+		f.Add(name, text)
+	}
+	f.Fuzz(func(t *testing.T, name, text string) {
+		configs, err := forms.Read(name, []byte(text), filetree.Reader{})
+		if err != nil && len(configs) > 0 {
+			t.Errorf("it is both read and refused: %v", err)
+		}
+		for _, c := range configs {
+			for _, part := range c.Parts {
+				for _, d := range part.Definitions {
+					if d.Origin.Line < 1 && d.KeyOrigin.Line < 1 {
+						t.Errorf("%s has no place", d.Key)
+					}
+				}
+			}
+		}
+	})
 }

@@ -32,8 +32,9 @@ type Cluster struct {
 var jinjaMark = lazyregexp.New(`\{[{%#]`)
 
 // Render renders a template for each inventory. It gives none if the file has no
-// marks, or is in no role or playbook's folder. Its error is a *source.Error.
-func Render(f *source.File, tree filetree.Reader) (clusters []Cluster, err error) {
+// marks, or is in no role or playbook's folder. If only names an inventory, the
+// others are not read. Its error is a *source.Error.
+func Render(f *source.File, tree filetree.Reader, only string) (clusters []Cluster, err error) {
 	if !jinjaMark.MatchString(f.Text) {
 		return nil, nil
 	}
@@ -46,7 +47,7 @@ func Render(f *source.File, tree filetree.Reader) (clusters []Cluster, err error
 	// Whoever uses a role that stands alone may define any name. A playbook inside it is its test.
 	alone := len(role.uses) == 0 || p.role == p.roots[0] && p.has(p.role, "defaults")
 	p.incomplete = p.incomplete || alone && !p.has(p.roots[0], "group_vars")
-	for _, inv := range p.inventories() {
+	for _, inv := range p.inventories(only) {
 		hosts, managerFirst := p.kindsOfHost(inv, role)
 		c := Cluster{Inventory: inv.name, ManagerFirst: managerFirst}
 		for _, h := range hosts {
@@ -74,6 +75,7 @@ type project struct {
 	// roots are where playbooks, inventories and group_vars lie, the nearest first.
 	roots    []string
 	read     map[string]variables
+	listed   map[string][]string
 	problems []finding.Finding
 	// incomplete is true if a file that could not be read may define any name.
 	incomplete bool
@@ -114,7 +116,7 @@ func (p *project) template(name, beside string) *source.File {
 }
 
 func projectOf(template string, tree filetree.Reader) *project {
-	p := &project{tree: tree, read: map[string]variables{}}
+	p := &project{tree: tree, read: map[string]variables{}, listed: map[string][]string{}}
 	dir := filepath.Dir(template)
 	for filepath.Base(dir) != "templates" {
 		if dir == filepath.Dir(dir) {
@@ -141,12 +143,20 @@ func projectOf(template string, tree filetree.Reader) *project {
 	return p
 }
 
+// list gives the sorted names in a folder. Each host asks for the same few folders.
 func (p *project) list(dir string) []string {
-	names, _ := p.tree.List(dir)
+	names, asked := p.listed[dir]
+	if !asked {
+		names, _ = p.tree.List(dir)
+		p.listed[dir] = names
+	}
 	return names
 }
 
-func (p *project) has(dir, name string) bool { return slices.Contains(p.list(dir), name) }
+func (p *project) has(dir, name string) bool {
+	_, found := slices.BinarySearch(p.list(dir), name)
+	return found
+}
 
 func (p *project) relative(path string) string {
 	rel, _ := filepath.Rel(p.roots[0], path) // Both start alike.
@@ -268,7 +278,7 @@ func (p *project) ofOtherGroups(inv *inventory) variables {
 	for _, dir := range append([]string{inv.dir}, p.roots...) {
 		for _, name := range p.list(filepath.Join(dir, "group_vars")) {
 			group := strings.TrimSuffix(name, filepath.Ext(name))
-			if group != "all" && len(inv.hosts) > 0 && !slices.Contains(inv.groups, group) {
+			if group != "all" && len(inv.hosts) > 0 && !inv.defined[group] {
 				maps.Copy(all, p.namesAt(filepath.Join(dir, "group_vars", name)))
 			}
 		}
@@ -281,21 +291,23 @@ func (inv *inventory) magic(h host) variables {
 	if h.name == "" {
 		return nil
 	}
-	texts := func(names []string) jinja.Value {
-		list := []jinja.Value{}
-		for _, name := range names {
-			list = append(list, jinja.Value{V: name})
-		}
-		return jinja.Value{V: list}
-	}
-	vars := variables{"group_names": texts(slices.Sorted(slices.Values(h.groups)))}
+	vars := variables{"group_names": listOf(slices.Sorted(slices.Values(h.groups)))}
 	if !inv.listed {
 		return vars
 	}
-	var groups jinja.Dict
-	for _, group := range inv.groups {
-		groups = append(groups, jinja.Entry{Key: jinja.Value{V: group}, Value: texts(inv.hostsOf(group))})
+	if inv.hostsByGroup == nil {
+		for _, group := range inv.groups {
+			inv.hostsByGroup = append(inv.hostsByGroup, jinja.Entry{Key: jinja.Value{V: group}, Value: listOf(inv.hostsOf(group))})
+		}
 	}
-	vars["groups"] = jinja.Value{V: groups}
+	vars["groups"] = jinja.Value{V: inv.hostsByGroup}
 	return vars
+}
+
+func listOf(names []string) jinja.Value {
+	list := make([]jinja.Value, len(names))
+	for i, name := range names {
+		list[i].V = name
+	}
+	return jinja.Value{V: list}
 }

@@ -203,7 +203,7 @@ func agrees(t *testing.T, name string, p project) {
 		recording = filepath.Join(dir, "out")
 	}
 	f := source.DecodeText(filepath.Join(dir, template), []byte(p[template]))
-	clusters, err := ansible.Render(f, filetree.Reader{Roots: []string{dir}, Content: source.Read})
+	clusters, err := ansible.Render(f, filetree.Reader{Roots: []string{dir}, Content: source.Read}, "")
 	if err != nil || len(clusters) != 1 || len(clusters[0].Hosts) != 1 {
 		t.Fatalf("want one host of one inventory, got %v, %v", clusters, err)
 	}
@@ -229,9 +229,35 @@ func FuzzRender(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(dir, "templates", "out.j2")
 		write(t, path, text)
-		clusters, err := ansible.Render(source.DecodeText(path, []byte(text)), filetree.Reader{Roots: []string{dir}, Content: source.Read})
+		clusters, err := ansible.Render(source.DecodeText(path, []byte(text)), filetree.Reader{Roots: []string{dir}, Content: source.Read}, "")
 		if err != nil && len(clusters) > 0 {
 			t.Errorf("it both renders and fails: %v", err)
+		}
+	})
+}
+
+// FuzzProject covers the files around a template: its inventory, a playbook, tasks and variables.
+func FuzzProject(f *testing.F) {
+	names := []string{"hosts", "hosts.yml", "site.yml", "roles/yarn/tasks/main.yml", "group_vars/all.yml", "ansible.cfg"}
+	f.Add(strings.Join([]string{
+		"[rm]\nm a=1\n[w]\nw[08:10]:22\n[y:children]\nw\nrm\n[y:vars]\na={{ b }}\n",
+		"all: {children: {w: {hosts: {n: {a: 2}}, vars: {b: [1]}}}}",
+		"- hosts: all:!w\n  vars_files: [v.yml]\n  roles: [{role: yarn, a: 3}]\n",
+		"- set_fact: {a: 4}\n  when: b\n- include_tasks: main.yml\n- block: [{include_vars: v.yml}, {group_by: {key: w}}]\n",
+		"a: &x {c: '{{ groups.w | length }}'}\nb: {<<: *x}\n", "hash_behaviour = merge\ninventory = hosts\n",
+	}, "\f"))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string) {
+		parts := append(strings.Split(text, "\f"), make([]string, len(names))...)
+		for i, name := range names {
+			write(t, filepath.Join(dir, name), parts[i])
+		}
+		file := source.DecodeText(filepath.Join(dir, template), []byte("{{ a }} {{ b }} {{ groups }} {{ group_names }}"))
+		clusters, _ := ansible.Render(file, filetree.Reader{Roots: []string{dir}, Content: source.Read}, "")
+		for _, c := range clusters {
+			if len(c.Hosts) == 0 {
+				t.Errorf("the inventory %q has no rendering", c.Inventory)
+			}
 		}
 	})
 }

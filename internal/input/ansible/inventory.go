@@ -21,18 +21,26 @@ type inventory struct {
 	dir   string
 	hosts []string
 	// groups are in the order in which they are defined.
-	groups []string
+	groups  []string
+	defined map[string]bool
 	// members has each group's own hosts, children its groups, and parents the groups that hold it.
 	members, children, parents map[string][]string
-	groupVars, hostVars        map[string]variables
+	// listedIn has the groups that name each host.
+	listedIn            map[string][]string
+	groupVars, hostVars map[string]variables
 	// listed is false if the hosts are not all written out.
 	listed bool
+	// hostsByGroup is the variable "groups", once a host has needed it.
+	hostsByGroup jinja.Dict
+	// ranged counts towards maxRanged.
+	ranged int
 }
 
 func newInventory(name, dir string) *inventory {
 	return &inventory{
 		name: name, dir: dir, listed: true, groups: []string{"all", "ungrouped"}, children: map[string][]string{},
-		members: map[string][]string{}, parents: map[string][]string{},
+		members: map[string][]string{}, parents: map[string][]string{}, listedIn: map[string][]string{},
+		defined:   map[string]bool{"all": true, "ungrouped": true},
 		groupVars: map[string]variables{}, hostVars: map[string]variables{},
 	}
 }
@@ -46,7 +54,13 @@ var (
 )
 
 // inventories finds the project's. With none, it has one with no hosts.
-func (p *project) inventories() (all []*inventory) {
+// If one has the given name, it is the only one.
+func (p *project) inventories(only string) (all []*inventory) {
+	if only != "" {
+		if inv := p.inventoryAt(filepath.Join(p.roots[0], filepath.FromSlash(only))); len(inv.hosts) > 0 {
+			return []*inventory{inv}
+		}
+	}
 	each := func(dir string) (found []*inventory) {
 		for _, name := range p.list(dir) {
 			path := filepath.Join(dir, name)
@@ -81,14 +95,7 @@ func (p *project) inventories() (all []*inventory) {
 		}
 	}
 	for _, path := range p.configured {
-		inv := newInventory(p.relative(path), filepath.Dir(path))
-		if _, isFolder := p.tree.List(path); isFolder {
-			// Its files are one inventory, and not one each.
-			inv = p.folderInventory(path)
-		} else {
-			p.readInventory(inv, path)
-		}
-		if len(inv.hosts) > 0 {
+		if inv := p.inventoryAt(path); len(inv.hosts) > 0 {
 			isPart := func(other *inventory) bool { return other.name == inv.name || other.dir == path }
 			all = append(slices.DeleteFunc(all, isPart), inv)
 		}
@@ -97,6 +104,16 @@ func (p *project) inventories() (all []*inventory) {
 		return []*inventory{newInventory("", p.roots[0])}
 	}
 	return all
+}
+
+// inventoryAt reads a file, or a folder whose files are one inventory together.
+func (p *project) inventoryAt(path string) *inventory {
+	if _, isFolder := p.tree.List(path); isFolder {
+		return p.folderInventory(path)
+	}
+	inv := newInventory(p.relative(path), filepath.Dir(path))
+	p.readInventory(inv, path)
+	return inv
 }
 
 func (p *project) folderInventory(dir string) *inventory {
@@ -141,8 +158,12 @@ func textOf(v jinja.Value) string {
 	return text
 }
 
-// maxRange bounds the hosts that one name such as node[01:20] stands for.
-const maxRange = 1000
+const (
+	// maxRange bounds the hosts that one name such as node[01:20] stands for.
+	maxRange = 1000
+	// maxRanged bounds those that all such names of an inventory do.
+	maxRanged = 100_000
+)
 
 var (
 	hostRange = lazyregexp.New(`^([^\[]*)\[(\d{1,9}):(\d{1,9})\]([^\[]*)$`)
@@ -150,7 +171,7 @@ var (
 )
 
 // hostsNamed expands a range of numbers. Any other range stays as it is, and stands for its hosts.
-func hostsNamed(name string) (hosts []string) {
+func (inv *inventory) hostsNamed(name string) (hosts []string) {
 	name = hostPort.ReplaceAllString(name, "$1")
 	m := hostRange.FindStringSubmatch(name)
 	if m == nil {
@@ -158,9 +179,10 @@ func hostsNamed(name string) (hosts []string) {
 	}
 	first, _ := strconv.Atoi(m[2]) // The pattern has checked both.
 	last, _ := strconv.Atoi(m[3])
-	if last < first || last-first >= maxRange {
+	if last < first || last-first >= maxRange || inv.ranged+last-first >= maxRanged {
 		return []string{name}
 	}
+	inv.ranged += last - first + 1
 	for i := first; i <= last; i++ {
 		hosts = append(hosts, fmt.Sprintf("%s%0*d%s", m[1], len(m[2]), i, m[4]))
 	}
@@ -168,19 +190,20 @@ func hostsNamed(name string) (hosts []string) {
 }
 
 func (inv *inventory) addHost(group, name string, vars variables) {
-	for _, host := range hostsNamed(name) {
+	for _, host := range inv.hostsNamed(name) {
 		if inv.hostVars[host] == nil {
 			inv.hosts = append(inv.hosts, host)
 		}
 		inv.listed = inv.listed && !strings.Contains(host, "[")
 		inv.members[group], inv.hostVars[host] = append(inv.members[group], host), merged(inv.hostVars[host], vars)
+		inv.listedIn[host] = append(inv.listedIn[host], group)
 	}
 }
 
 // define enters a group. Ansible adds a child that was named earlier to its parents only now.
 func (inv *inventory) define(group string) {
-	if !slices.Contains(inv.groups, group) {
-		inv.groups = append(inv.groups, group)
+	if !inv.defined[group] {
+		inv.groups, inv.defined[group] = append(inv.groups, group), true
 		for _, parent := range inv.parents[group] {
 			inv.children[parent] = append(inv.children[parent], group)
 		}
@@ -189,7 +212,7 @@ func (inv *inventory) define(group string) {
 
 func (inv *inventory) addChild(group, child string) {
 	inv.parents[child] = append(inv.parents[child], group)
-	if slices.Contains(inv.groups, child) {
+	if inv.defined[child] {
 		inv.children[group] = append(inv.children[group], child)
 	}
 }
@@ -209,7 +232,7 @@ func (inv *inventory) addGroup(e jinja.Entry) {
 
 // hostsOf lists a group's own hosts, and then those of the groups below it, level by level.
 func (inv *inventory) hostsOf(group string) (hosts []string) {
-	queue, seen := []string{group}, map[string]bool{}
+	queue, queued, seen := []string{group}, map[string]bool{group: true}, map[string]bool{}
 	for i := 0; i < len(queue); i++ {
 		below := inv.children[queue[i]]
 		if queue[i] == "all" {
@@ -217,8 +240,8 @@ func (inv *inventory) hostsOf(group string) (hosts []string) {
 			below = slices.Concat([]string{"ungrouped"}, below, topmost)
 		}
 		for _, child := range below {
-			if !slices.Contains(queue, child) {
-				queue = append(queue, child)
+			if !queued[child] {
+				queue, queued[child] = append(queue, child), true
 			}
 		}
 		members := inv.members[queue[i]]
@@ -295,20 +318,21 @@ func (inv *inventory) groupsOf(host string) []string {
 			}
 		}
 	}
-	for group, members := range inv.members {
-		if slices.Contains(members, host) {
-			add(group)
-		}
+	for _, group := range inv.listedIn[host] {
+		add(group)
 	}
 	if len(groups) == 0 {
 		return []string{"ungrouped"}
 	}
-	// A depth is settled after as many rounds as there are groups.
+	// Only groups that hold one another in a circle get deeper in every round.
 	depths, names := map[string]int{"all": -1}, slices.Sorted(maps.Keys(groups))
-	for range names {
+	for round, deeper := 0, true; deeper && round < len(names); round++ {
+		deeper = false
 		for _, group := range names {
 			for _, parent := range inv.parents[group] {
-				depths[group] = max(depths[group], depths[parent]+1)
+				if depths[parent] >= depths[group] {
+					depths[group], deeper = depths[parent]+1, true
+				}
 			}
 		}
 	}

@@ -88,9 +88,9 @@ var endings = []string{"", ".yml", ".yaml", ".json"}
 
 // found returns the first of NAME, NAME.yml and the like that is there, or "".
 func (p *project) found(path string) string {
-	names := p.list(filepath.Dir(path))
+	dir, name := filepath.Dir(path), filepath.Base(path)
 	for _, ending := range endings {
-		if slices.Contains(names, filepath.Base(path)+ending) {
+		if p.has(dir, name+ending) {
 			return path + ending
 		}
 	}

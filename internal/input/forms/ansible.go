@@ -17,9 +17,9 @@ import (
 var xmlTemplate = lazyregexp.New(`(?i)\.xml(\.j2|\.jinja2?)?$`)
 
 // rendered reads a template of an Ansible role: each inventory is a cluster.
-func rendered(path string, data []byte, tree filetree.Reader) (configs []Config, err error) {
+func rendered(only, path string, data []byte, tree filetree.Reader) (configs []Config, err error) {
 	f := source.Decode(path, data)
-	clusters, err := ansible.Render(f, tree)
+	clusters, err := ansible.Render(f, tree, only)
 	if err != nil {
 		return nil, err
 	}

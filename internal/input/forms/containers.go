@@ -69,6 +69,9 @@ func compose(d document) (configs []Config) {
 			if !slices.ContainsFunc(configs, func(other Config) bool { return reflect.DeepEqual(other.Parts, c.Parts) }) {
 				configs = append(configs, c)
 			}
+			if len(configs) > maxClusters+1 {
+				break // Read refuses so many, even if one is of the services without settings.
+			}
 		}
 		return configs
 	}

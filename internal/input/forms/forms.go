@@ -73,8 +73,14 @@ type document struct {
 // Read returns the clusters that a file describes, or none if it is of no form.
 // Its error is a *source.Error, for a malformed file that holds YARN's settings.
 func Read(path string, data []byte, tree filetree.Reader) ([]Config, error) {
+	return ReadFor("", path, data, tree)
+}
+
+// ReadFor is Read for those who want the cluster of one name. If the file has
+// that, the others may be left out.
+func ReadFor(name, path string, data []byte, tree filetree.Reader) ([]Config, error) {
 	if xmlTemplate.MatchString(path) {
-		return rendered(path, data, tree)
+		return rendered(name, path, data, tree)
 	}
 	f := source.DecodeText(path, data)
 	s := languageOf(f)
@@ -93,6 +99,9 @@ func Read(path string, data []byte, tree filetree.Reader) ([]Config, error) {
 	}
 	for _, read := range all {
 		if configs := slices.DeleteFunc(read(document{path, s, root, tree}), Config.aside); len(configs) > 0 {
+			if err := checkClusters(f, len(configs)); err != nil {
+				return nil, err
+			}
 			return named(configs), nil
 		}
 	}

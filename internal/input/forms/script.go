@@ -14,6 +14,9 @@ import (
 // variable and for each list in JSON that is an argument or a here-document.
 func parseScript(f *source.File) (source.Value, error) {
 	root := list()
+	if err := checkProgram(f); err != nil {
+		return root, err
+	}
 	script, err := syntax.NewParser().Parse(strings.NewReader(f.Text), f.Path)
 	if fault := (syntax.ParseError{}); errors.As(err, &fault) {
 		return root, &source.Error{Origin: f.Origin(int(fault.Pos.Offset())), Cause: "not a valid script: " + fault.Text}

@@ -13,15 +13,17 @@ import (
 	"github.com/yarndoc/yarndoc/internal/input/source"
 )
 
-// maxBrackets bounds the nesting that the parser, which recurses, can meet.
-const maxBrackets = 50_000
-
 // parseTerraform reads what is written out in a file, and evaluates nothing.
 func parseTerraform(f *source.File) (source.Value, error) {
-	if strings.Count(f.Text, "(")+strings.Count(f.Text, "[")+strings.Count(f.Text, "{")+strings.Count(f.Text, "!") > maxBrackets {
-		return list(), &source.Error{Origin: f.Origin(0), Cause: "it is past yarndoc's limit of 50000 brackets", Unsupported: true}
+	if err := checkProgram(f); err != nil {
+		return list(), err
 	}
-	file, faults := hclsyntax.ParseConfig(withMapsAssigned([]byte(f.Text)), f.Path, hcl.InitialPos)
+	text := []byte(f.Text)
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The parser reports its faults.
+	if nestingMarks(tokens) > maxNesting {
+		return list(), pastLimit(f, "%d brackets and prefix operators", maxNesting)
+	}
+	file, faults := hclsyntax.ParseConfig(withMapsAssigned(text, tokens), f.Path, hcl.InitialPos)
 	for _, fault := range faults {
 		if fault.Severity == hcl.DiagError && fault.Subject != nil {
 			return list(), &source.Error{Origin: f.Origin(fault.Subject.Start.Byte), Cause: "not valid Terraform: " + strings.ToLower(fault.Summary)}
@@ -31,10 +33,21 @@ func parseTerraform(f *source.File) (source.Value, error) {
 	return list(terraform{f}.body(body)), nil
 }
 
+func nestingMarks(tokens hclsyntax.Tokens) (count int) {
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp,
+			hclsyntax.TokenTemplateControl, hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
+			count++
+		default:
+		}
+	}
+	return count
+}
+
 // withMapsAssigned rewrites each `name { "key" = … }`, which is a map to Terraform
 // 0.11 and a fault to its successors, as `name={ "key" = … }`. No byte moves.
-func withMapsAssigned(text []byte) []byte {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The parser reports its faults.
+func withMapsAssigned(text []byte, tokens hclsyntax.Tokens) []byte {
 	var braces []int
 	for i, token := range tokens {
 		switch {
@@ -79,6 +92,9 @@ func (t terraform) value(e hclsyntax.Expression) source.Value {
 	v := source.Value{Shape: source.Computed, At: t.Origin(e.Range().Start.Byte)}
 	switch e := e.(type) {
 	case *hclsyntax.LiteralValueExpr:
+		if isFarOut(e.Val) {
+			break
+		}
 		v.Shape = source.Null
 		if text, err := convert.Convert(e.Val, cty.String); err == nil && !text.IsNull() {
 			v.Shape, v.Text = source.Scalar, text.AsString()
@@ -159,4 +175,14 @@ func (t terraform) text(e *hclsyntax.TemplateExpr) *source.File {
 		}
 	}
 	return b.File(t.Path)
+}
+
+// isFarOut is true of a number such as 1e99999999, whose digits would take minutes to write out.
+func isFarOut(v cty.Value) bool {
+	if v.Type() != cty.Number {
+		return false
+	}
+	const mostBits = 1024
+	exponent := v.AsBigFloat().MantExp(nil)
+	return exponent > mostBits || exponent < -mostBits
 }
