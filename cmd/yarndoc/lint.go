@@ -175,7 +175,7 @@ func lintOptions(c *cli.Context) (lint.Options, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(c.App.Reader, source.MaxSize+1))
 	if len(data) > source.MaxSize {
-		err = fmt.Errorf("standard input is larger than yarndoc's limit of %d MiB", source.MaxSize>>20)
+		return o, fmt.Errorf("standard input is larger than yarndoc's limit of %d MiB", source.MaxSize>>20)
 	}
 	o.Only = filepath.Clean(cmp.Or(c.String("stdin-filename"), lintreport.StdinName(data)))
 	o.Paths, o.Contents = []string{o.Only}, map[string][]byte{o.Only: data}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -51,6 +52,18 @@ func FuzzParseLine(f *testing.F) {
 		line, err := parseLine(newCommands(), strings.Split(text, " "))
 		if err == nil && line.command != nil && line.argv()[1] != line.command.Name {
 			t.Errorf("%q gives %q", text, line.argv())
+		}
+	})
+}
+
+func FuzzMoment(f *testing.F) {
+	f.Add("2026-03-14 13:00")
+	f.Add("36h")
+	now := time.Unix(1_800_000_000, 0)
+	f.Fuzz(func(t *testing.T, text string) {
+		_, isLength := parseLength(strings.TrimSpace(text))
+		if at, ok := parseMoment(text, now); ok && isLength && at.After(now) {
+			t.Errorf("%q ago is %v", text, at)
 		}
 	})
 }

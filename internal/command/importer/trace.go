@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -156,9 +157,7 @@ func (t *traced) slsJob(n int, budget *int) (*job, error) {
 		if *budget < 0 || len(durations[reduce])+count > scenario.MaxContainers {
 			return nil, fmt.Errorf("a job may have %d tasks of a kind, and a trace %d", scenario.MaxContainers, maxTraceTasks)
 		}
-		for range count {
-			durations[reduce] = append(durations[reduce], seconds(int64(length)))
-		}
+		durations[reduce] = append(durations[reduce], slices.Repeat([]int{seconds(int64(length))}, count)...)
 		role := settings.Map
 		if reduce {
 			role = settings.Reduce

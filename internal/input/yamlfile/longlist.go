@@ -23,6 +23,14 @@ const pieceBytes = 16 << 10
 // ErrWhole says that a file has to be read by Open.
 var ErrWhole = errors.New("the list cannot be read in pieces")
 
+// TooManyItems is the error for a list of more items than its reader takes.
+type TooManyItems struct {
+	// Line is that of the first item too many.
+	Line int
+}
+
+func (TooManyItems) Error() string { return "the list has too many items" }
+
 // piece is some items of a list, after so many lines of the file.
 type piece struct {
 	text        string
@@ -32,18 +40,22 @@ type piece struct {
 // OpenLong is Open for a file with a long list under a top-level key. That key is
 // empty in the root, and its items must be read once. After ErrWhole, here or in
 // the Reader, read the file with Open: it takes more layouts, and names the fault.
-func OpenLong(path string, data []byte, key string) (*Reader, *yaml.Node, iter.Seq[*yaml.Node], error) {
-	return openInPieces(path, source.DecodeText(path, data).Text, key, pieceBytes)
+// A list of more than most items may be refused at once, with TooManyItems.
+func OpenLong(path string, data []byte, key string, most int) (*Reader, *yaml.Node, iter.Seq[*yaml.Node], error) {
+	return openInPieces(path, source.DecodeText(path, data).Text, key, pieceBytes, most)
 }
 
-func openInPieces(path, text, key string, size int) (*Reader, *yaml.Node, iter.Seq[*yaml.Node], error) {
-	rest, pieces := cutList(text, key, size)
+func openInPieces(path, text, key string, size, most int) (*Reader, *yaml.Node, iter.Seq[*yaml.Node], error) {
+	rest, pieces, itemLines := cutList(text, key, size)
 	if len(pieces) < 2 || tooManySeparators(text) {
 		return nil, nil, nil, ErrWhole
 	}
 	r, root, err := open(&source.File{Path: path, Text: rest}, "")
 	if err != nil || !endsAtKey(root, key, pieces[0].linesBefore) {
 		return nil, nil, nil, ErrWhole
+	}
+	if len(itemLines) > most {
+		return nil, nil, nil, TooManyItems{itemLines[most]}
 	}
 	parse := func(p piece) []*yaml.Node { return p.items(path) }
 	return r, root, func(yield func(*yaml.Node) bool) {
@@ -68,10 +80,10 @@ func openInPieces(path, text, key string, size int) (*Reader, *yaml.Node, iter.S
 
 // cutList takes out the lines of the list that follows the line "key:". In the
 // rest they are blank, so that the others keep their numbers.
-func cutList(text, key string, size int) (rest string, pieces []piece) {
+func cutList(text, key string, size int) (rest string, pieces []piece, itemLines []int) {
 	// YAML counts these as line ends too.
 	if strings.ContainsAny(text, "\u0085\u2028\u2029") || strings.Count(text, "\r") != strings.Count(text, "\r\n") {
-		return text, nil
+		return text, nil, nil
 	}
 	var dash string
 	start, from, at, lines := -1, 0, 0, 0
@@ -91,15 +103,18 @@ func cutList(text, key string, size int) (rest string, pieces []piece) {
 			from, pieces = at, append(pieces, piece{linesBefore: lines})
 		}
 		at, lines = at+len(line), lines+1
+		if isItem {
+			itemLines = append(itemLines, lines)
+		}
 		if start < 0 && indent == "" && content == key+":" {
 			start, from, pieces = at, at, []piece{{linesBefore: lines}}
 		}
 	}
 	if start < 0 {
-		return text, nil
+		return text, nil, nil
 	}
 	pieces[len(pieces)-1].text = text[from:at]
-	return text[:start] + strings.Repeat("\n", lines-pieces[0].linesBefore) + text[at:], pieces
+	return text[:start] + strings.Repeat("\n", lines-pieces[0].linesBefore) + text[at:], pieces, itemLines
 }
 
 // endsAtKey reports whether the line that cutList took for the key is one, and

@@ -42,7 +42,7 @@ func TestAListInPiecesMeansWhatItDoesWhole(t *testing.T) {
 			}
 		}
 		text = strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
-		r, root, items, err := openInPieces("f", text, "list", 1)
+		r, root, items, err := openInPieces("f", text, "list", 1, 100)
 		if err != nil {
 			continue
 		}

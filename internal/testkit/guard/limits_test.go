@@ -49,6 +49,10 @@ func TestLimitsOfConfiguration(t *testing.T) {
 	one := func(name string, c any, want string) trial {
 		return trial{name, files{"yarn-site.xml": c}, "lint --nodes 5", want}
 	}
+	form := func(name, path string, c any, want string) trial {
+		return trial{name, files{path: c}, "lint --nodes 5", want}
+	}
+	const emrMark = "# classification = \"yarn-site\"\n"
 	entities := join(`<!DOCTYPE c [<!ENTITY e0 "aaaaaaaaaa">`, times(9, `<!ENTITY e¶ "&e§;&e§;&e§;&e§;&e§;&e§;&e§;&e§;&e§;&e§;">`), "]>")
 	const includes = `<xi:include href="i%d.xml"/>`
 	const slip = "<property><name>yarn.scheduler.minimum-allocation-mb§</name><value>1</value></property>"
@@ -71,6 +75,10 @@ func TestLimitsOfConfiguration(t *testing.T) {
 			}
 			return all
 		}())}, "lint --nodes 5", `capacity-scheduler.xml:\d.* limit of 20000, or of 64 levels(?s:.*)1 file: 1 error`},
+		form("number in Terraform", "a.tf", join(emrMark, "a = 1e99999999"), `no .*app|othing`),
+		form("signs in Terraform", "a.tf", join(emrMark, "a = ", times(60_000, "-"), "1"), `a.tf:1.* limit of 50000`),
+		form("long script", "a.sh", join(emrMark, times(mb/2, "a ")), `a.sh:1.* limit of 1 MiB`),
+		form("clusters", "compose.yaml", join("services:\n", times(300, "  s§: {image: a, environment: [YARN_CONF_yarn_scheduler_a=§]}\n")), `compose.yaml:1.* limit of 256`),
 		{"nested JSON", files{"conf.json": times(mb, "[")}, "lint --conf conf.json", `conf.json`},
 		{"odd files", files{
 			"yarn-site.xml": fifo{}, "mapred-site.xml": link("/dev/zero"), "core-site.xml": link("core-site.xml"), "loop": link("."), "spark-defaults.conf": fifo{},
@@ -95,6 +103,10 @@ func TestLimitsOfConfiguration(t *testing.T) {
 		{"fair queues", files{"fair-scheduler.xml": join("<allocations>", times(20_001, `<queue name="q§"/>`), "</allocations>"), "app/workflow.xml": fork(2, sqoop)},
 			"lint --nodes 100x64g:16", `fair-scheduler.xml:1.* limit of 20000`},
 		{"large files together", numbered(6, "c%d/yarn-site.xml", func(int) any { return site(times(450_000, "<a/>")) }, files{}), "lint", `6 files`},
+		{"large inventory", files{
+			"site.yml": "- {hosts: all, roles: [yarn]}", "group_vars/all.yml": "mb: 4096", "hosts": times(200, "[rack§]\nn§-[01:50].invalid\n"),
+			"roles/yarn/tasks/main.yml": "[]", "roles/yarn/templates/yarn-site.xml.j2": site(property("yarn.nodemanager.resource.memory-mb", "{{ mb }}")),
+		}, "lint", `no findings`},
 		{"Spark's settings", files{"spark-defaults.conf": times(100_000, "spark.executor.memor§ 1\n")}, "lint", `1 file`},
 		{"large settings", files{".yarndoc.yaml": join("version: 1\nignore: [", times(7*mb, "a,"), "]")}, "lint", `.yarndoc.yaml.* limit`},
 		{"aliases multiply", files{".yarndoc.yaml": join("version: 1\nignore:\n- &a {files: [", times(30_000, "a,"), "]}\n", times(30_000, "- *a\n"))}, "lint", `.yarndoc.yaml:\d.* aliases`},
@@ -120,6 +132,10 @@ func TestLimitsOfWorkflows(t *testing.T) {
 		return numbered(levels, "w%d/workflow.xml", func(next int) any { return fork(width, subWorkflow(fmt.Sprint("hdfs://nn/w", next))) },
 			files{fmt.Sprintf("w%d/workflow.xml", levels): fork(2, sqoop), "conf/capacity-scheduler.xml": queues})
 	}
+	bundle := func(coordinators, width int) files {
+		return files{"app/workflow.xml": fork(width, sqoop), "c/coordinator.xml": coordinator("60", ""), "bundle.xml": join(
+			`<bundle-app xmlns="uri:oozie:bundle:0.2" name="b">`, times(coordinators, `<coordinator name="c§"><app-path>hdfs://nn/c</app-path></coordinator>`), "</bundle-app>")}
+	}
 	nested := func(n int) content {
 		return workflow("f0", times(n, `<fork name="f§"><path start="a§"/><path start="f¶"/></fork>`+action("a§", sqoop, "j§")+`<join name="j¶" to="j§"/>`),
 			action(fmt.Sprint("f", n), sqoop, fmt.Sprint("j", n-1)), `<join name="j0" to="end"/>`)
@@ -137,6 +153,8 @@ func TestLimitsOfWorkflows(t *testing.T) {
 		one("decisions multiply", diamonds(60), `1 app`),
 		one("forks nest", nested(12), `launcher-deadlock`),
 		{"properties double", files{"workflow.xml": says("${v0}"), "job.properties": join(submitted, times(60, "v§=${v¶}${v¶}\n"), "v60=a")}, line, `job.properties`},
+		{"calls multiply", calls(10, 10), "lint w0 --hdfs-path /=. --conf conf --nodes 5x8g:8", `No fix was simulated.*workflow.xml:\d.* limit of 50000 nodes`},
+		{"bundle multiplies", bundle(200, 3000), line, `app/workflow.xml.* limit of 500000 nodes`},
 		{"endless overlap", busy, line, `launcher-deadlock`},
 		{"runs", busy, line + " --runs 100001", `--runs .* 100000`},
 	}, []trial{
@@ -150,7 +168,7 @@ func TestLimitsOfWorkflows(t *testing.T) {
 		one("forks nest deep", nested(1000), `1 app`),
 		one("many faults", workflow("a0", times(10_000, action("a§", "<sqop/>", "b§"))), `1 app`),
 		{"calls nest", calls(60, 2), line, `workflow.xml:\d.*(deep|limit|more than)`},
-		{"calls multiply", calls(10, 10), "lint w0 --hdfs-path /=. --conf conf --nodes 5x8g:8", `workflow.xml:\d.*(limit|more than)`},
+		{"calls multiply in many apps", numbered(20, "w0/job%d.properties", func(int) any { return "oozie.wf.application.path=hdfs://nn/w0" }, calls(4, 10)), line, `workflow.xml.* limit of 500000 nodes`},
 		{"simulated calls multiply", calls(10, 10), "simulate w0 --hdfs-path /=. --conf conf --nodes 5x8g:8", `limit|more than`},
 		{"most runs on most nodes", busy, "lint --nodes 100000x64g:16 --runs 100000", `1 app`},
 		{"wide fork on a large cluster", files{"app/workflow.xml": fork(1000, sqoop), "conf/capacity-scheduler.xml": queues}, "lint --nodes 300x64g:16", `workflow.xml:1.* at most 256`},

@@ -42,8 +42,10 @@ func parse(path string, data []byte) (*Scenario, error) {
 
 // parseInPieces saves time and memory on a long workload.
 func parseInPieces(path string, data []byte) (*Scenario, error) {
-	r, root, entries, err := yamlfile.OpenLong(path, data, "workload")
-	if err != nil {
+	r, root, entries, err := yamlfile.OpenLong(path, data, "workload", MaxApps)
+	if excess, ok := errors.AsType[yamlfile.TooManyItems](err); ok {
+		return nil, fmt.Errorf("%s:%d: "+tooManyApps, path, excess.Line, MaxApps)
+	} else if err != nil {
 		return nil, err
 	}
 	return read(r, root, entries)

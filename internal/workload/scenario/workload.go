@@ -16,6 +16,8 @@ import (
 	"github.com/yarndoc/yarndoc/internal/text/words"
 )
 
+const tooManyApps = "a scenario may submit at most %d applications"
+
 func (r *reader) workload(items iter.Seq[*yaml.Node]) []Entry {
 	var entries []Entry
 	total, named := 0, map[string]bool{}
@@ -26,7 +28,7 @@ func (r *reader) workload(items iter.Seq[*yaml.Node]) []Entry {
 		}
 		total += e.Count
 		if total > MaxApps {
-			r.Fail(n, "a scenario may submit at most %d applications", MaxApps)
+			r.Fail(n, tooManyApps, MaxApps)
 		}
 		if r.Err != nil {
 			break

@@ -66,3 +66,22 @@ func TestAProfileIsReadAsMITReadsIt(t *testing.T) {
 		}
 	}
 }
+
+// FuzzProfile leaves out the directives, which would open whatever file they name.
+func FuzzProfile(f *testing.F) {
+	f.Add("[libdefaults]*\n default_realm = A\n permitted_enctypes = DEFAULT -aes128-cts\n default_ccache_name = FILE:/a%{uid}\n" +
+		"[realms]\n A = {\n  kdc = \"kdc.invalid:88\"\n  a = {\n  }*\n }\n[domain_realm]\n .a = A\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		var p profile
+		var at []string
+		for line := range strings.Lines(text) {
+			var err error
+			if at, err = p.readLine(at, strings.TrimSpace(line)); err != nil {
+				return
+			}
+		}
+		if p.defaultCache(); p.config() == nil {
+			t.Error("there is no configuration")
+		}
+	})
+}

@@ -3,7 +3,10 @@ package history
 import (
 	"bytes"
 	"errors"
+	"io"
+	"net/url"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/yarndoc/yarndoc/internal/input/unpack"
@@ -81,16 +84,38 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		sessions, _ := readAny(data)
-		for _, s := range sessions {
-			for _, d := range s.DAGs {
-				for _, v := range d.Vertices {
-					for _, a := range v.Attempts {
-						if a.Millis() < 0 || a.Count(MergeTime) > 0 && !a.Counted() {
-							t.Errorf("%+v", a)
-						}
+		checkAttempts(t, sessions)
+	})
+}
+
+// FuzzTimeline gives the first part of a text for the settings, and the second for every list.
+func FuzzTimeline(f *testing.F) {
+	f.Add(`{"entity":"tez_application_1_0001","entitytype":"TEZ_APPLICATION","otherinfo":{"config":{"tez.queue.name":"a"}}}`,
+		`{"entities":[{"entity":"dag_1_0001_1","entitytype":"TEZ_DAG_ID","events":[{"timestamp":5,"eventtype":"DAG_STARTED"}],"otherinfo":{"status":"FAILED"}},`+
+			`{"entity":"attempt_1_0001_1_00_000000_0","entitytype":"TEZ_TASK_ATTEMPT_ID","otherinfo":{"startTime":5,"endTime":9}}]}`)
+	f.Fuzz(func(t *testing.T, settings, list string) {
+		var r Reader
+		_ = r.ReadTimeline(func(_ string, query url.Values) (io.ReadCloser, error) {
+			if query == nil {
+				return io.NopCloser(strings.NewReader(settings)), nil
+			}
+			return io.NopCloser(strings.NewReader(list)), nil
+		}, "application_1_0001", 0)
+		checkAttempts(t, r.Sessions())
+	})
+}
+
+func checkAttempts(t *testing.T, sessions []*Session) {
+	t.Helper()
+	for _, s := range sessions {
+		for _, d := range s.DAGs {
+			for _, v := range d.Vertices {
+				for _, a := range v.Attempts {
+					if a.Millis() < 0 || a.Count(MergeTime) > 0 && !a.Counted() {
+						t.Errorf("%+v", a)
 					}
 				}
 			}
 		}
-	})
+	}
 }
