@@ -58,6 +58,9 @@ type Queue struct {
 	// Declared is true if the allocation file names the queue, at Origin.
 	Declared bool
 	Origin   finding.Origin
+	// listedAs is the name under which the file has it made at start, if it does. That
+	// is its path, but under a top queue "Root", whose queues are made and not Declared.
+	listedAs string
 
 	Weight Value[float32]
 	Policy Value[Policy]

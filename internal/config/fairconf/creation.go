@@ -22,8 +22,8 @@ func (c *Config) CreationOrder() []*Queue {
 		create(c.byPath[defaultQueue])
 	}
 	for _, leaves := range []bool{true, false} {
-		set := slices.DeleteFunc(c.Queues(), func(q *Queue) bool { return q.Leaf != leaves || !q.Declared })
-		hadoopconf.SortAsHashSet(set, func(q *Queue) string { return q.Path })
+		set := slices.DeleteFunc(c.Queues(), func(q *Queue) bool { return q.Leaf != leaves || q.listedAs == "" })
+		hadoopconf.SortAsHashSet(set, func(q *Queue) string { return q.listedAs })
 		for _, q := range set {
 			create(q)
 		}

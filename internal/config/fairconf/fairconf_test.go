@@ -133,6 +133,14 @@ func TestACLs(t *testing.T) {
 	}
 }
 
+// fixtures/difftest/kept has what real ResourceManagers make of such a file.
+func TestATopQueueWithCapitalsIsReported(t *testing.T) {
+	c, problems := load(t, "3.4", `<queue name="Root"><queue name="a"><weight>3</weight></queue></queue>`)
+	if len(problems) != 1 || problems[0].Severity != finding.Warning || c.Queue("root.Root.a").Weight.V != 1 || len(c.CreationOrder()) != 3 {
+		t.Errorf("got %v, and the queues %v", problems, c.CreationOrder())
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(`<queue name="a"><queue name=""><maxResources>50% cpu, 1.5% memory</maxResources></queue></queue>`, "a.b", uint8(0))
 	f.Add(`<queue name="root"><pool name="default"><queue name="x"><minResources>vcores=1</minResources></queue></pool></queue>`, "root", uint8(4))

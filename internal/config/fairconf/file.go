@@ -121,6 +121,9 @@ func (l *loader) readTop(file *cluster.Element) (policy *cluster.Element) {
 		if len(queues) > 1 {
 			l.refuse(e.Origin, "other queues stand beside the queue root instead of inside it")
 		}
+		if name := e.Attrs["name"]; name != "root" {
+			l.ignore(e.Origin, `Hadoop makes these queues under root.%s and gives them none of their settings, as the top queue is not spelt "root"`, name)
+		}
 		l.readQueue("", e)
 	}
 	return policy

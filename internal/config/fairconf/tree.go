@@ -26,6 +26,7 @@ func (l *loader) buildTree() {
 			continue
 		}
 		q := l.newQueue(parent, path, !l.declared[declared].parent)
+		q.listedAs = declared
 		if why := l.unsuitable(q); why != "" {
 			l.ignore(policyOrigin(q), "%s, so Hadoop does not create the queue and rejects its applications", why)
 			continue
@@ -101,6 +102,7 @@ func (c *Config) newQueue(parent *Queue, path string, leaf bool) *Queue {
 	}
 	if d := c.declared[path]; d != nil {
 		q.declare(&d.Queue)
+		q.listedAs = path
 	} else if parent != nil {
 		q.Max = own(parent.MaxChild, q.Max)
 	}
