@@ -69,23 +69,25 @@ func (e *engine) explainWaits(r *Result) {
 	}
 	for _, awaited := range []bool{true, false} {
 		for m := range e.unarchived() {
-			ask := m.app.NextAsk()
-			waits := !m.over() && ask != nil
 			askedAbout := e.workload.Explain == nil || wanted[m.entry]
 			mayBeAwaited := m.registered || m.parent != nil
-			if !waits || !askedAbout || mayBeAwaited != awaited {
+			if !m.waits() || !askedAbout || mayBeAwaited != awaited {
 				continue
 			}
 			explained++
 			if explained > maxExplained {
 				return
 			}
-			r.Apps[m.index()].Wait = newWait(ask, e.sched.Explain(&m.app))
+			r.Apps[m.index()].Wait = m.explainWait()
 		}
 	}
 }
 
-func newWait(ask *yarn.Ask, b yarn.Block) *Wait {
+// waits reports whether a request of the application is unmet.
+func (m *master) waits() bool { return !m.over() && m.app.NextAsk() != nil }
+
+func (m *master) explainWait() *Wait {
+	ask, b := m.app.NextAsk(), m.engine.sched.Explain(&m.app)
 	w := &Wait{
 		Limit: b.Limit, Name: b.Name, Queue: b.Queue, User: b.User, Resource: b.Resource,
 		Size: ask.Size, ForAM: ask.Priority == yarn.AMPriority,

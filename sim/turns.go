@@ -38,8 +38,8 @@ func (s *Simulator) RunInTurns(ctx context.Context, groups [][]App, seconds int)
 		}
 		for _, m := range e.masters[first:] {
 			r := m.result()
-			if ask := m.app.NextAsk(); ask != nil && !m.over() {
-				r.Wait = newWait(ask, e.sched.Explain(&m.app))
+			if m.waits() {
+				r.Wait = m.explainWait()
 			}
 			results[turn] = append(results[turn], r)
 		}

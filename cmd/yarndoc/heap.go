@@ -2,56 +2,41 @@ package main
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"time"
 )
 
-// By default Go lets the heap double between collections. That is too often for
-// a small heap, and too much memory for a large one.
-const (
-	// The bytes by which a heap of any size may grow, in a simulation and while a log is read.
-	simulationSlack, logSlack = 56 << 20, 4 << 20
-	// leastPercent is the share by which a large one may.
-	leastPercent = 12
-	// smallestHeap is what Go takes a smaller live heap for, when it sets its goal.
-	smallestHeap = 4 << 20
+// pace says how far the heap may grow between collections: by slack bytes, or by
+// a percentage if that is more. By default Go lets it double, which is too often
+// for a small heap, and too much memory for a large one.
+type pace struct {
+	slack   uint64
+	percent int
+}
+
+var (
+	lintPace       = pace{slack: 64 << 20, percent: 66}
+	simulationPace = pace{slack: 56 << 20, percent: 12}
+	logPace        = pace{slack: 4 << 20, percent: 12}
+	// The checks of a Tez session make large lists, which do not fit in what reading it left free.
+	tezChecksPace = pace{percent: 3}
 )
 
-// userSetsPace reports whether GOGC is set, which nothing here overrides.
-func userSetsPace() bool { return os.Getenv("GOGC") != "" }
+// smallestHeap is what Go takes a smaller live heap for, when it sets its goal.
+const smallestHeap = 4 << 20
 
-// collectAfter lets the heap grow by a fixed share between collections, until stop is called.
-func collectAfter(percent int) (stop func()) {
-	if userSetsPace() {
-		return func() {}
-	}
-	before := debug.SetGCPercent(percent)
-	return func() { debug.SetGCPercent(before) }
+func (p pace) percentAt(live uint64) int {
+	return max(int(100*p.slack/max(live, smallestHeap)), p.percent)
 }
 
-// paceForLint lets the heap grow by two thirds. The ballast, which is never touched
-// and so takes no memory, counts towards that: a small run hardly collects, and a
-// large one takes about twice what it keeps.
-func paceForLint() (stop func()) {
-	if userSetsPace() {
+// keep holds the collector to the pace until stop is called. It does not override GOGC.
+func (p pace) keep() (stop func()) {
+	if os.Getenv("GOGC") != "" {
 		return func() {}
 	}
-	ballast, restore := make([]byte, 48<<20), collectAfter(66)
-	return func() {
-		restore()
-		runtime.KeepAlive(ballast)
-	}
-}
-
-// paceCollector keeps the goal for the heap in step with its size, until stop is called.
-func paceCollector(slack uint64) (stop func()) {
-	if userSetsPace() {
-		return func() {}
-	}
-	percent := int(100 * slack / smallestHeap)
+	percent := p.percentAt(0)
 	before, done := debug.SetGCPercent(percent), make(chan struct{})
 	go func() {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
@@ -62,7 +47,7 @@ func paceCollector(slack uint64) (stop func()) {
 			case <-tick:
 			}
 			metrics.Read(live)
-			if due := max(int(100*slack/max(live[0].Value.Uint64(), smallestHeap)), leastPercent); due != percent {
+			if due := p.percentAt(live[0].Value.Uint64()); due != percent {
 				percent = due
 				debug.SetGCPercent(percent)
 			}

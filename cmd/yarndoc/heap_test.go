@@ -12,19 +12,15 @@ func gcPercent() uint64 {
 }
 
 func TestEveryPaceYieldsToGOGCAndIsUndone(t *testing.T) {
-	for name, pace := range map[string]func() func(){
-		"lint":       paceForLint,
-		"fixed":      func() func() { return collectAfter(3) },
-		"simulation": func() func() { return paceCollector(simulationSlack) },
-	} {
+	for _, p := range []pace{lintPace, tezChecksPace} {
 		for _, gogc := range []string{"", "100"} {
 			t.Setenv("GOGC", gogc)
 			before := gcPercent()
-			stop := pace()
+			stop := p.keep()
 			during := gcPercent()
 			stop()
 			if after := gcPercent(); after != before || (during == before) != (gogc != "") {
-				t.Errorf("%s with GOGC=%s: %d%%, then %d%%, then %d%%", name, gogc, before, during, after)
+				t.Errorf("%v with GOGC=%s: %d%%, then %d%%, then %d%%", p, gogc, before, during, after)
 			}
 		}
 	}

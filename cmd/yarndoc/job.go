@@ -64,7 +64,7 @@ func postMortem(c *cli.Context) error {
 	}
 	o.Tez = func() (job.TezHistory, error) { return tezHistory(c) }
 	o.Pasted, o.DAG = true, int(c.Uint("dag"))
-	stopPacing := paceCollector(logSlack)
+	stopPacing := logPace.keep()
 	defer stopPacing()
 	o, done := withProgress(c, o)
 	jobs, err := job.Read(c.Context, c.Args().Slice(), o)
@@ -72,10 +72,9 @@ func postMortem(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// The checks of a Tez session make large lists, which do not fit in what reading it left free.
 	if slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.Session != nil }) {
 		stopPacing()
-		defer collectAfter(3)()
+		defer tezChecksPace.keep()()
 		debug.FreeOSMemory()
 	}
 	return emit(c, job.Report(jobs))

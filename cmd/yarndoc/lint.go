@@ -57,7 +57,7 @@ yarndoc lint - --stdin-filename apps/nightly/workflow.xml < buffer`,
 }
 
 func runLint(c *cli.Context) error {
-	defer paceForLint()()
+	defer lintPace.keep()()
 	o, err := lintOptions(c)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ yarndoc simulate day.yaml --set yarn.scheduler.minimum-allocation-mb=512`,
 }
 
 func runSimulate(c *cli.Context) error {
-	defer paceCollector(simulationSlack)()
+	defer simulationPace.keep()()
 	study, err := loadStudy(c, c.Args().Slice())
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/engine/measure"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/internal/report/rules"
 	"github.com/yarndoc/yarndoc/internal/text/words"
@@ -17,18 +18,6 @@ type candidate struct {
 	finding.Fix
 	setup setup
 	left  float64
-}
-
-// fix words a kind of advice, and each call is one. A test in internal/testkit/reruns
-// wants a real rerun that it helped. Advice that has none goes in a note.
-func fix(format string, args ...any) finding.Fix {
-	return finding.Fix{Summary: fmt.Sprintf(format, args...)}
-}
-
-// costing says what a fix gives up.
-func costing(f finding.Fix, cost string) finding.Fix {
-	f.Cost = cost
-	return f
 }
 
 func (t *trace) advise(f *finding.Finding, o *observer, missed []*dataset) {
@@ -98,18 +87,18 @@ func (t *trace) judge(s setup) (trial.Outcome[Counts], bool) {
 func (t *trace) keepExecutors(f *finding.Finding) {
 	const key = "spark.dynamicAllocation.cachedExecutorIdleTimeout"
 	if v, ok := t.memory.settings.Given(key); ok && t.memory.settings.True(sparkconf.Dynamic) {
-		f.Fixes = append(f.Fixes, costing(fix("Unset %s, which at %s gives back executors that hold blocks", key, v.Text), "they are held while idle"))
+		f.Fixes = append(f.Fixes, measure.Costing(measure.Fix("Unset %s, which at %s gives back executors that hold blocks", key, v.Text), "they are held while idle"))
 	} else {
 		f.Notes = append(f.Notes, "Find out why executors were lost, with `yarndoc job`. A level such as MEMORY_AND_DISK_2 keeps a second copy of each block.")
 	}
 }
 
 func doNotPersist(unread []*dataset) finding.Fix {
-	return fix("Do not persist %s, which nothing reads again", list(unread))
+	return measure.Fix("Do not persist %s, which nothing reads again", list(unread))
 }
 
 func runExecutors(howMany string) finding.Fix {
-	return fix("Run %s executors of this size", howMany)
+	return measure.Fix("Run %s executors of this size", howMany)
 }
 
 // collecting reports whether GC takes too much for the pool to grow in the same heap.
@@ -153,7 +142,7 @@ func (t *trace) codeFixes() (out []candidate) {
 		}
 		s := t.asRun()
 		s.released = setOf(done)
-		out = append(out, candidate{Fix: fix("Unpersist %s", words.Some(places, 3)), setup: s})
+		out = append(out, candidate{Fix: measure.Fix("Unpersist %s", words.Some(places, 3)), setup: s})
 	}
 	return out
 }
@@ -165,8 +154,8 @@ func (t *trace) splitFixes() []candidate {
 	if t.memory.legacy || t.memory.storageFraction >= s.protected {
 		return nil
 	}
-	protect := fix("Set %s=%g, so that execution evicts less", storageFractionKey, s.protected)
-	return []candidate{{Fix: costing(protect, "sorts and aggregations spill sooner"), setup: s}}
+	protect := measure.Fix("Set %s=%g, so that execution evicts less", storageFractionKey, s.protected)
+	return []candidate{{Fix: measure.Costing(protect, "sorts and aggregations spill sooner"), setup: s}}
 }
 
 // sizeFixes give the pool that is needed and a tenth more, as sizes are Spark's estimates.
@@ -178,14 +167,14 @@ func (t *trace) sizeFixes() (out []candidate) {
 	}
 	pool := words.Bytes(s.pool)
 	if f := m.fractionFor(s.pool); f <= maxFraction && !t.collecting() {
-		share := fix("Set %s=%g, for a pool of %s", m.fractionKey, f, pool)
-		out = append(out, candidate{Fix: costing(share, "less heap for the tasks' own objects"), setup: s})
+		share := measure.Fix("Set %s=%g, for a pool of %s", m.fractionKey, f, pool)
+		out = append(out, candidate{Fix: measure.Costing(share, "less heap for the tasks' own objects"), setup: s})
 	}
 	more := runExecutors(words.Number(float64(s.pool)/float64(m.pool)) + " times as many")
 	if heap := m.heapFor(s.pool); heap <= maxHeapMB || m.settings.Local() {
-		more = fix("Set %s=%s, for a pool of %s", m.heapKey, sparkconf.Size(heap), pool)
+		more = measure.Fix("Set %s=%s, for a pool of %s", m.heapKey, sparkconf.Size(heap), pool)
 	}
-	return append(out, candidate{Fix: costing(more, "more of the cluster's memory"), setup: s})
+	return append(out, candidate{Fix: measure.Costing(more, "more of the cluster's memory"), setup: s})
 }
 
 func (t *trace) diskFix(missed []*dataset) []candidate {
@@ -195,5 +184,5 @@ func (t *trace) diskFix(missed []*dataset) []candidate {
 	}
 	s, level := t.asRun(), sets[0].Level
 	s.toDisk, level.Disk = setOf(sets), true
-	return []candidate{{Fix: costing(fix("Persist %s at %s", list(sets), levelName(level)), "local disk, and the time to write to it"), setup: s}}
+	return []candidate{{Fix: measure.Costing(measure.Fix("Persist %s at %s", list(sets), levelName(level)), "local disk, and the time to write to it"), setup: s}}
 }

@@ -81,7 +81,7 @@ func (t *trace) reuse() (found []measure.Finding) {
 		}
 		f := rules.RecomputedRDD.New(finding.Origin{}, "%s is not persisted, and stages %s each compute it", title(u.rdd), words.Some(ids, 5))
 		f.Notes = []string{"The cost is the whole time of the later stages, so the saving is smaller."}
-		f.Fixes = []finding.Fix{costing(fix("Persist it at MEMORY_AND_DISK, and unpersist it after stage %s", ids[len(ids)-1]),
+		f.Fixes = []finding.Fix{measure.Costing(measure.Fix("Persist it at MEMORY_AND_DISK, and unpersist it after stage %s", ids[len(ids)-1]),
 			"room for it, of which the log does not give the size")}
 		found = append(found, measure.Finding{Finding: f, Cost: t.cost(u.seconds)})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/command/simulate"
 	"github.com/yarndoc/yarndoc/internal/config/keycheck"
 	"github.com/yarndoc/yarndoc/internal/config/project"
+	"github.com/yarndoc/yarndoc/internal/parallel"
 	"github.com/yarndoc/yarndoc/sim"
 )
 
@@ -83,19 +83,16 @@ func (p *Planner) counted(total int) {
 // lowest that failed. After a failure it starts no more.
 func inParallel(ctx context.Context, n int, do func(i int) error) error {
 	errs := make([]error, n)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				errs[i] = do(i)
-				if errs[i] != nil {
-					next.Store(int64(n))
-				}
-			}
-		})
-	}
-	workers.Wait()
+	var failed atomic.Bool
+	parallel.For(n, func(i int) {
+		if failed.Load() || ctx.Err() != nil {
+			return
+		}
+		errs[i] = do(i)
+		if errs[i] != nil {
+			failed.Store(true)
+		}
+	})
 	return cmp.Or(cmp.Or(errs...), ctx.Err())
 }
 

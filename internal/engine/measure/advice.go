@@ -9,6 +9,18 @@ import (
 	"github.com/yarndoc/yarndoc/internal/text/lazyregexp"
 )
 
+// Fix words a kind of advice for Spark or MapReduce, and each call is one. A test in
+// internal/testkit/reruns wants a real rerun that it helped. Advice that has none goes in a note.
+func Fix(format string, args ...any) finding.Fix {
+	return finding.Fix{Summary: fmt.Sprintf(format, args...)}
+}
+
+// Costing says what a fix gives up.
+func Costing(f finding.Fix, cost string) finding.Fix {
+	f.Cost = cost
+	return f
+}
+
 // Setting is a value that a fix gives a key.
 type Setting struct{ Key, Value string }
 

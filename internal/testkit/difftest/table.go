@@ -3,12 +3,11 @@ package difftest
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/parallel"
 	"github.com/yarndoc/yarndoc/internal/testkit/lab"
 )
 
@@ -28,15 +27,7 @@ const (
 // CompareAll simulates recorded cases on every core, and keeps their order.
 func CompareAll(ctx context.Context, records []Record) []Comparison {
 	all := make([]Comparison, len(records))
-	var workers sync.WaitGroup
-	for first, step := 0, runtime.GOMAXPROCS(0); first < step; first++ {
-		workers.Go(func() {
-			for i := first; i < len(records); i += step {
-				all[i] = Compare(ctx, records[i])
-			}
-		})
-	}
-	workers.Wait()
+	parallel.For(len(records), func(i int) { all[i] = Compare(ctx, records[i]) })
 	return all
 }
 

@@ -57,14 +57,12 @@ func kindsInTheSource(t *testing.T) (kinds []kind) {
 			}
 			ast.Inspect(file, func(node ast.Node) bool {
 				switch n := node.(type) {
-				case *ast.FuncDecl:
-					return n.Name.Name != "fix"
 				case *ast.KeyValueExpr:
 					if named(n.Key, "Summary") {
-						t.Errorf("%s: make this fix with fix(), so that it is held to a rerun", files.Position(n.Pos()))
+						t.Errorf("%s: make this fix with measure.Fix, so that it is held to a rerun", files.Position(n.Pos()))
 					}
 				case *ast.CallExpr:
-					if named(n.Fun, "fix") {
+					if call, ok := n.Fun.(*ast.SelectorExpr); ok && named(call.X, "measure") && named(call.Sel, "Fix") {
 						kinds = append(kinds, newKind(files.Position(n.Pos()).String(), literal(t, files, n.Args[0])))
 					}
 				}

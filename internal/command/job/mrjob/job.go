@@ -4,7 +4,6 @@ package mrjob
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -277,9 +276,3 @@ func (c *checker) add(f finding.Finding, cost measure.Cost, facts []finding.Fact
 }
 
 var nowhere finding.Origin
-
-// fix words a kind of advice, and each call is one. A test in internal/testkit/reruns
-// wants a real rerun that it helped. Advice that has none goes in a note.
-func fix(format string, args ...any) finding.Fix {
-	return finding.Fix{Summary: fmt.Sprintf(format, args...)}
-}

@@ -35,7 +35,7 @@ func (c *checker) heapMB() float64 {
 }
 
 func (c *checker) resize(sizeMB float64) finding.Fix {
-	return fix("Set %s=%.0f, and -Xmx%.0fm in %s", c.role.MB.Key, sizeMB, math.Floor(sizeMB*heapShare), c.role.Options.Key)
+	return measure.Fix("Set %s=%.0f, and -Xmx%.0fm in %s", c.role.MB.Key, sizeMB, math.Floor(sizeMB*heapShare), c.role.Options.Key)
 }
 
 func (c *checker) sizeFacts() (facts []finding.Fact) {
@@ -60,7 +60,7 @@ func (c *checker) gc(s measure.Spread) {
 	f := rules.GCHeavy.New(nowhere, "%ss spent %s of their time collecting garbage", c.noun, words.Percent(min(gc/held, 1)))
 	switch heap := c.heapMB(); {
 	case heap > 0 && 2*heap <= c.sizeMB*heapShare && c.highestMB()-heap <= c.sizeMB*(1-heapShare):
-		f.Fixes = []finding.Fix{fix("Set -Xmx%.0fm in %s, which the container already has room for", math.Floor(c.sizeMB*heapShare), c.role.Options.Key)}
+		f.Fixes = []finding.Fix{measure.Fix("Set -Xmx%.0fm in %s, which the container already has room for", math.Floor(c.sizeMB*heapShare), c.role.Options.Key)}
 	case c.sizeMB > 0:
 		f.Fixes = []finding.Fix{c.resize(2 * c.sizeMB)}
 	default:
@@ -153,9 +153,9 @@ func (c *checker) spill() {
 		largest = max(largest, float64(a.count("MAP_OUTPUT_BYTES")+index*a.count("MAP_OUTPUT_RECORDS")))
 	}
 	buffer := math.Ceil(largest / mb / numberOf(c.conf, settings.SpillPercent) * 1.05)
-	fixes := []finding.Fix{fix("Give each map less input, with a lower %s", maxSplit)}
+	fixes := []finding.Fix{measure.Fix("Give each map less input, with a lower %s", maxSplit)}
 	if buffer <= largestBuffer {
-		larger := fix("Set %s=%.0f, which holds a map's output", settings.SortMB.Key, buffer)
+		larger := measure.Fix("Set %s=%.0f, which holds a map's output", settings.SortMB.Key, buffer)
 		if 2*buffer > cmp.Or(c.heapMB(), c.sizeMB*heapShare) {
 			larger.Summary += fmt.Sprintf(", with a heap of %.0f MB or more", 2*buffer)
 		}

@@ -48,7 +48,7 @@ func (c *checker) outliers(s measure.Spread) {
 			f.Fixes = evenSplits(s.Bytes)
 			f.Notes = []string{"A file that cannot be split, as gzip cannot, stays with one map until it is stored in a format that can."}
 		} else {
-			f.Fixes = []finding.Fix{fix("Find the keys that hold most of the records, then drop them, add a random suffix to them, or use a combiner")}
+			f.Fixes = []finding.Fix{measure.Fix("Find the keys that hold most of the records, then drop them, add a random suffix to them, or use a combiner")}
 			f.Notes = []string{"Hive has hive.optimize.skewjoin and hive.groupby.skewindata for such keys."}
 		}
 		even := int64(1000 * sum(c.tasks, (*attempt).work) / float64(len(c.tasks)))
@@ -90,7 +90,7 @@ func (c *checker) speculate() []finding.Fix {
 	if on, _ := hadoopconf.ParseBool(c.conf[key].Value); on {
 		return nil
 	}
-	return []finding.Fix{fix("Unless the tasks have side effects, run with %s=true, so that a copy runs elsewhere", key)}
+	return []finding.Fix{measure.Fix("Unless the tasks have side effects, run with %s=true, so that a copy runs elsewhere", key)}
 }
 
 func (c *checker) evidence(s measure.Spread, some []int) []finding.Fact {

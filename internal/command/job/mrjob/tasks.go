@@ -34,10 +34,10 @@ const goodSeconds = 300
 const maxSplit = "mapreduce.input.fileinputformat.split.maxsize"
 
 func smallerSplits(bytes float64) finding.Fix {
-	return fix("Set %s=%.0f, on input that can be split", maxSplit, bytes)
+	return measure.Fix("Set %s=%.0f, on input that can be split", maxSplit, bytes)
 }
 
-func setReducers(n float64) finding.Fix { return fix("Set mapreduce.job.reduces=%.0f", n) }
+func setReducers(n float64) finding.Fix { return measure.Fix("Set mapreduce.job.reduces=%.0f", n) }
 
 func (c *checker) mean(of func(*attempt) float64) float64 {
 	return sum(c.tasks, of) / float64(len(c.tasks))
@@ -68,9 +68,9 @@ func (c *checker) shortTasks() {
 	merge := setReducers(fewer)
 	if c.kind == jhist.Map {
 		split := min(max(math.Ceil(c.meanInput()*n/fewer/(128*mb)), 1), 16) * 128 * mb
-		merge = fix("Set mapreduce.input.fileinputformat.split.minsize=%.0f", split)
+		merge = measure.Fix("Set mapreduce.input.fileinputformat.split.minsize=%.0f", split)
 		if c.meanInput() < 64*mb {
-			merge = fix("Read small files with CombineFileInputFormat, and set %s=%.0f", maxSplit, split)
+			merge = measure.Fix("Read small files with CombineFileInputFormat, and set %s=%.0f", maxSplit, split)
 		}
 	}
 	assumed := finding.Fact{Label: "start-up", Value: words.FineSeconds(start) + " a task", Origin: finding.Origin{Source: finding.Assumed, Note: "assumed"}}
@@ -139,9 +139,9 @@ func (c *checker) shuffle() {
 	}
 	copies, compress, factor := settings.ParallelCopies.Key, settings.CompressOutput.Key, settings.SortFactor.Key
 	if copying/n >= c.Of(phaseSeconds) && 2*copying >= reducing {
-		fixes := []finding.Fix{fix("Shuffle less, with a combiner or by dropping columns in the map")}
+		fixes := []finding.Fix{measure.Fix("Shuffle less, with a combiner or by dropping columns in the map")}
 		if on, _ := hadoopconf.ParseBool(c.conf[compress].Value); !on && c.count("REDUCE_SHUFFLE_BYTES") > 0.9*c.maps.count("MAP_OUTPUT_BYTES") {
-			fixes = slices.Insert(fixes, 0, fix("Set %s=true, so that less is copied", compress))
+			fixes = slices.Insert(fixes, 0, measure.Fix("Set %s=true, so that less is copied", compress))
 		}
 		f := rules.ShuffleHeavy.New(nowhere, "reducers copied map output for %s each, after the last map had ended", words.FineSeconds(copying/n))
 		f.Notes = []string{fmt.Sprintf("A reducer copies from %.0f hosts at once. If the maps ran on many more, look at %s.", numberOf(c.conf, settings.ParallelCopies), copies)}
@@ -150,7 +150,7 @@ func (c *checker) shuffle() {
 	if sorting/n >= c.Of(phaseSeconds) && 2*sorting >= reducing {
 		f := rules.Spill.New(nowhere, "reducers merged their input for %s each before they could reduce", words.FineSeconds(sorting/n))
 		f.Notes = []string{fmt.Sprintf("A pass merges %.0f files. If a reducer's log shows several passes, look at %s.", numberOf(c.conf, settings.SortFactor), factor)}
-		c.add(f, c.slowdown(c.phase, sorting), facts(factor), fix("Set mapreduce.job.reduces=%d, so that each has less to merge", 2*len(c.tasks)))
+		c.add(f, c.slowdown(c.phase, sorting), facts(factor), measure.Fix("Set mapreduce.job.reduces=%d, so that each has less to merge", 2*len(c.tasks)))
 	}
 }
 
@@ -167,7 +167,7 @@ func (c *checker) earlyReducers() {
 		value = "1.0"
 	}
 	c.add(rules.IdleExecutors.New(nowhere, "%s waited %s each for the maps to end", words.Count(len(c.tasks), c.noun), words.FineSeconds(waited/n)),
-		cost, slices.Concat(c.taskFacts()[1:], c.conf.facts(settings.Slowstart.Key)), fix("Set %s=%s, so that they start later", settings.Slowstart.Key, value))
+		cost, slices.Concat(c.taskFacts()[1:], c.conf.facts(settings.Slowstart.Key)), measure.Fix("Set %s=%s, so that they start later", settings.Slowstart.Key, value))
 }
 
 func (c *checker) speculation() {
@@ -182,7 +182,7 @@ func (c *checker) speculation() {
 	}
 	if float64(len(lost)) >= c.Of(lostCopies) && len(lost) > 3*won {
 		c.add(rules.Speculation.New(nowhere, "%d of %d speculative %ss lost their race", len(lost), len(lost)+won, c.noun),
-			c.occupancy(c.phase, sum(lost, (*attempt).held)), nil, fix("Set %s=false, so that no copies run", c.setting("speculative")))
+			c.occupancy(c.phase, sum(lost, (*attempt).held)), nil, measure.Fix("Set %s=false, so that no copies run", c.setting("speculative")))
 	}
 }
 

@@ -61,9 +61,9 @@ func (r *run) smallFilesRead() (faults []planFault) {
 		}
 		f := rules.SmallFilesRead.New(nowhere, "%s read %d files of about %s from %s", s.Title(), d.Files, words.Bytes(bytes/d.Files), short(d.Name()))
 		f.Facts = []finding.Fact{filesFact(d, bytes)}
-		f.Fixes = []finding.Fix{fix("Merge them into %s, and have what writes them write larger ones", words.Count(int(max(bytes/goodFile+1, d.Partitions)), "file"))}
+		f.Fixes = []finding.Fix{measure.Fix("Merge them into %s, and have what writes them write larger ones", words.Count(int(max(bytes/goodFile+1, d.Partitions)), "file"))}
 		if overPartitioned(d) {
-			f.Fixes = []finding.Fix{fix("Rewrite it with fewer, larger partitions: each now holds about %s", words.Bytes(bytes/d.Partitions))}
+			f.Fixes = []finding.Fix{measure.Fix("Rewrite it with fewer, larger partitions: each now holds about %s", words.Bytes(bytes/d.Partitions))}
 		}
 		fault := inStep(step, onFiles(s, d.Files, bytes), f)
 		for _, i := range listings {
@@ -93,17 +93,17 @@ func (r *run) smallFilesWritten() (faults []planFault) {
 		case s.Call.Library != "":
 			note(&f, "The stage is inside %s. Look for its own setting for the size of files.", s.Call.Library)
 		case overPartitioned(d):
-			f.Fixes = []finding.Fix{fix("Partition the output by something coarser: each partition now holds about %s", words.Bytes(bytes/d.Partitions))}
+			f.Fixes = []finding.Fix{measure.Fix("Partition the output by something coarser: each partition now holds about %s", words.Bytes(bytes/d.Partitions))}
 		case d.Partitions > 0:
 			by := "the partition columns"
 			if len(d.PartitionColumns) > 0 {
 				by = strings.Join(d.PartitionColumns, ", ")
 			}
-			f.Fixes = []finding.Fix{costing(fix("Call repartition(%s) just before the write, so that one task writes each partition", by), "a shuffle of the output")}
+			f.Fixes = []finding.Fix{measure.Costing(measure.Fix("Call repartition(%s) just before the write, so that one task writes each partition", by), "a shuffle of the output")}
 		case asked != nil:
 			f.Fixes = []finding.Fix{renumber("repartition", asked.Partitions, files)}
 		default:
-			f.Fixes = []finding.Fix{costing(fix("Call repartition(%d) just before the write", files), "a shuffle of the output")}
+			f.Fixes = []finding.Fix{measure.Costing(measure.Fix("Call repartition(%d) just before the write", files), "a shuffle of the output")}
 		}
 		fault := inStep(step, onFiles(s, d.Files, bytes), f)
 		fault.driver = eventlog.Millis(max(o.Millis, 0))

@@ -115,7 +115,7 @@ func (r *run) unprunedScans() (faults []planFault) {
 		default:
 			f.Severity, how = finding.Info, ", if the rows that are kept lie in a few partitions"
 		}
-		f.Fixes = []finding.Fix{fix("Add a condition on %s%s", by, how)}
+		f.Fixes = []finding.Fix{measure.Fix("Add a condition on %s%s", by, how)}
 		// A format of columns skips most of a file by its statistics, so what was read may be far less than the files.
 		size := s.Total.InputBytes
 		if scan.Bytes > 0 {
@@ -148,11 +148,11 @@ func (r *run) longFilters() (faults []planFault) {
 		f.Facts = []finding.Fact{fact("filtered on", "%s", words.Some(o.Columns, 6))}
 		switch {
 		case o.Equalities < o.Terms:
-			f.Fixes = []finding.Fix{fix("Put a cheap test before them that most rows fail; patterns can also be made one regular expression")}
+			f.Fixes = []finding.Fix{measure.Fix("Put a cheap test before them that most rows fail; patterns can also be made one regular expression")}
 		case o.Equalities < 2*o.Terms:
-			f.Fixes = []finding.Fix{fix("Put the values in one IN list, or in a small table that is joined with a broadcast")}
+			f.Fixes = []finding.Fix{measure.Fix("Put the values in one IN list, or in a small table that is joined with a broadcast")}
 		default:
-			f.Fixes = []finding.Fix{fix("Put the combinations of values in a small table that is joined with a broadcast")}
+			f.Fixes = []finding.Fix{measure.Fix("Put the combinations of values in a small table that is joined with a broadcast")}
 		}
 		faults = append(faults, inStep(step, atMostOf(s, 0.5, float64(rows)*float64(o.Terms)*perTerm), f))
 	})

@@ -110,9 +110,9 @@ func (r *run) adviseOnIdle(f *finding.Finding, mostlyDriver bool, unused int) {
 	}
 	r.giveBack(f, unused)
 	if mostlyDriver {
-		f.Fixes = append(f.Fixes, fix("Move the driver's own work into tasks, or stop the session before it"))
+		f.Fixes = append(f.Fixes, measure.Fix("Move the driver's own work into tasks, or stop the session before it"))
 	} else if len(f.Fixes) == 0 {
-		f.Fixes = append(f.Fixes, fix("Give the stages at least %d tasks, or run independent jobs from several threads", r.slots))
+		f.Fixes = append(f.Fixes, measure.Fix("Give the stages at least %d tasks, or run independent jobs from several threads", r.slots))
 	}
 }
 
@@ -135,7 +135,7 @@ func (r *run) fewerExecutors() (finding.Fix, bool) {
 	default:
 		change = r.set(pair(sparkconf.Instances, n))
 	}
-	f := v.Mark(fix("%s, so that fewer slots stand idle", change),
+	f := v.Mark(measure.Fix("%s, so that fewer slots stand idle", change),
 		fmt.Sprintf("%s in place of %s, holding %s", words.FineSeconds(w.Seconds), span(r.duration()), words.CoreSeconds(w.CoreSeconds)))
 	return f, n < now && change != "" && v.Helps()
 }
@@ -194,7 +194,7 @@ func (r *run) giveBack(f *finding.Finding, unused int) {
 			keepFiles = sparkconf.ShuffleService
 		}
 		set := r.set(slices.Concat([]string{pair(sparkconf.Dynamic, true), pair(keepFiles, true)}, r.atMost(r.units()), sooner)...)
-		f.Fixes = append(f.Fixes, fix("%s, so that idle executors are given back", set))
+		f.Fixes = append(f.Fixes, measure.Fix("%s, so that idle executors are given back", set))
 		return
 	}
 	least, _ := r.conf.Int(sparkconf.MinExecutors)
@@ -202,14 +202,14 @@ func (r *run) giveBack(f *finding.Finding, unused int) {
 	_, asksForLess := r.conf.Given(askedShare)
 	switch {
 	case least > 1:
-		f.Fixes = append(f.Fixes, fix("Set %s=1: the %d of the minimum are never given back", sparkconf.MinExecutors, least))
+		f.Fixes = append(f.Fixes, measure.Fix("Set %s=1: the %d of the minimum are never given back", sparkconf.MinExecutors, least))
 	case !cacheExpires && slices.ContainsFunc(r.app.Stages, (*eventlog.Stage).Persists):
-		expire := fix("Set %s=%ds, or unpersist: an executor with cached blocks is never given back", cachedTimeout, 2*idleFor)
-		f.Fixes = append(f.Fixes, costing(expire, "its blocks are computed again if they are read after that"))
+		expire := measure.Fix("Set %s=%ds, or unpersist: an executor with cached blocks is never given back", cachedTimeout, 2*idleFor)
+		f.Fixes = append(f.Fixes, measure.Costing(expire, "its blocks are computed again if they are read after that"))
 	case !r.conf.True(sparkconf.ShuffleService) && r.Resources.ShuffleWriteBytes != nil && *r.Resources.ShuffleWriteBytes > 0:
-		f.Fixes = append(f.Fixes, fix("Set %s=true: without the service, an executor with shuffle files is not given back", sparkconf.ShuffleService))
+		f.Fixes = append(f.Fixes, measure.Fix("Set %s=true: without the service, an executor with shuffle files is not given back", sparkconf.ShuffleService))
 	case sooner != nil:
-		f.Fixes = append(f.Fixes, fix("%s (it is %s), so that idle executors go sooner", r.set(sooner...), r.conf.Get(timeout).Text))
+		f.Fixes = append(f.Fixes, measure.Fix("%s (it is %s), so that idle executors go sooner", r.set(sooner...), r.conf.Get(timeout).Text))
 	case unused > 0 && !asksForLess && r.version.Behaviour().AllocationRatio:
 		note(f, "Some executors ran no task. With %s=0.5, a burst of short tasks asks for half as many.", askedShare)
 	}

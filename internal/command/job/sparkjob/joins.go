@@ -74,16 +74,16 @@ func (r *run) explodingJoins() (faults []planFault) {
 		switch least := r.Thresholds.Of(growth) * in; {
 		case o.EveryPair && pairs >= least:
 			f = rules.ExplodingJoin.New(nowhere, "a join in %s has no key, and compares about %.0f pairs of rows", s.Title(), pairs)
-			f.Fixes = []finding.Fix{fix("Give the join an equality to match on; for a range, join on a coarse bucket of the value as well")}
+			f.Fixes = []finding.Fix{measure.Fix("Give the join an equality to match on; for a range, join on a coarse bucket of the value as well")}
 			if o.JoinType == "LeftAnti" {
-				f.Fixes = slices.Insert(f.Fixes, 0, fix("If it is a NOT IN, write NOT EXISTS, which differs only where a value is null"))
+				f.Fixes = slices.Insert(f.Fixes, 0, measure.Fix("If it is a NOT IN, write NOT EXISTS, which differs only where a value is null"))
 			} else if float64(o.Rows) >= 0.99*pairs {
-				f.Fixes = []finding.Fix{fix("It keeps every pair. If that is not meant, add the condition that the join lacks")}
+				f.Fixes = []finding.Fix{measure.Fix("It keeps every pair. If that is not meant, add the condition that the join lacks")}
 			}
 			saved = atMostOf(s, 0.9, pairs*perPair+float64(max(o.Rows, 0))*perJoinedRow)
 		case !o.EveryPair && float64(o.Rows) >= least:
 			f = rules.ExplodingJoin.New(nowhere, "a join in %s gives %s times the rows that it takes", s.Title(), words.Number(float64(o.Rows)/in))
-			f.Fixes = []finding.Fix{fix("Keys repeat on both sides: aggregate or deduplicate one side by the key first, or add the column that the key lacks")}
+			f.Fixes = []finding.Fix{measure.Fix("Keys repeat on both sides: aggregate or deduplicate one side by the key first, or add the column that the key lacks")}
 			saved = atMostOf(s, 0.9*(1-in/float64(o.Rows)), float64(o.Rows)*perJoinedRow)
 		default:
 			return
@@ -132,7 +132,7 @@ func (r *run) lopsided(join *sqlplan.Operator) (small, large *sqlplan.Operator) 
 }
 
 func broadcastFix(small *sqlplan.Operator) finding.Fix {
-	return costing(fix("Broadcast %s, with broadcast(df) or the hint /*+ BROADCAST(t) */", side(small, "the small side")),
+	return measure.Costing(measure.Fix("Broadcast %s, with broadcast(df) or the hint /*+ BROADCAST(t) */", side(small, "the small side")),
 		words.Bytes(small.Bytes)+" or more in the driver and in each executor, so it must stay small")
 }
 
@@ -182,7 +182,7 @@ func (r *run) largeBroadcasts() (faults []planFault) {
 				f.Facts = append(f.Facts, fact("rows", "%d, against %d on the other side", sent.InputRows(), other.InputRows()))
 			}
 			if larger && canBroadcast(o, 1-i) {
-				f.Fixes = []finding.Fix{fix("Broadcast %s in its place", side(other, sides[1-i]))}
+				f.Fixes = []finding.Fix{measure.Fix("Broadcast %s in its place", side(other, sides[1-i]))}
 			} else {
 				note(&f, "Look at whether the join needs all its rows and columns. Without the broadcast, the driver is spared, but both sides are shuffled, which can take longer.")
 			}

@@ -105,7 +105,7 @@ func (r *run) checkMemory() {
 	if outside > 0 {
 		f.Facts = append(f.Facts, fact("outside the heap", "up to %s%s", words.Bytes(outside), whose))
 	}
-	f.Fixes = []finding.Fix{costing(fix("Set %s, to give up what is not used", words.List(set)), "less room for a peak between samples, or for more data")}
+	f.Fixes = []finding.Fix{measure.Costing(measure.Fix("Set %s, to give up what is not used", words.List(set)), "less room for a peak between samples, or for more data")}
 	// A fault that costs time comes first: mending it changes what memory is needed.
 	bySeconds := func(a, b measure.Finding) int { return cmp.Compare(a.Cost.Seconds, b.Cost.Seconds) }
 	worst := slices.MaxFunc(append([]measure.Finding{{}}, r.Findings...), bySeconds)

@@ -210,7 +210,7 @@ func (r *run) explainSkew(s *stage) finding.Finding {
 	case s.Call.Library != "":
 		note(&f, "The stage is inside %s. Look for a very common key or a very large partition in the data that is passed to it.", s.Call.Library)
 	case wrote && s.Total.ShuffleReadBytes == 0:
-		f.Fixes = []finding.Fix{fix("Spread the records that produce the most, with repartition(%d) before this step", max(s.NumTasks, 2*r.slots))}
+		f.Fixes = []finding.Fix{measure.Fix("Spread the records that produce the most, with repartition(%d) before this step", max(s.NumTasks, 2*r.slots))}
 	case s.Total.ShuffleReadBytes > 0:
 		// Generated code hides a join's name, but not that it zips two shuffles.
 		joins := (s.has("Join") || s.has("ZippedPartitionsRDD")) && s.has("ShuffledRowRDD")
@@ -227,10 +227,10 @@ func (r *run) explainSkew(s *stage) finding.Finding {
 				break
 			}
 		}
-		f.Fixes = append(f.Fixes, fix("Split the hot key %d ways: add a random salt to it, aggregate or join, then combine the parts", ways),
-			fix("If the hot key is null or a placeholder, filter it out before the shuffle"))
+		f.Fixes = append(f.Fixes, measure.Fix("Split the hot key %d ways: add a random salt to it, aggregate or join, then combine the parts", ways),
+			measure.Fix("If the hot key is null or a placeholder, filter it out before the shuffle"))
 	default:
-		f.Fixes = []finding.Fix{fix("Split the largest input into %d or more parts (a gzip file or a Parquet row group is never split), or repartition right after reading it", ways)}
+		f.Fixes = []finding.Fix{measure.Fix("Split the largest input into %d or more parts (a gzip file or a Parquet row group is never split), or repartition right after reading it", ways)}
 	}
 	return f
 }
@@ -255,7 +255,7 @@ func (r *run) skewJoinFixes(s *stage) []finding.Fix {
 		}
 	}
 	if set := r.set(pairs...); set != "" {
-		return []finding.Fix{fix("%s, so that Spark splits the large partitions of a join", set)}
+		return []finding.Fix{measure.Fix("%s, so that Spark splits the large partitions of a join", set)}
 	}
 	return nil
 }

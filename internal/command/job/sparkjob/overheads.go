@@ -64,7 +64,7 @@ func (r *run) heap() (key string, mb int64) {
 }
 
 func doubled(key string, mb int64) finding.Fix {
-	return costing(fix("Set %s=%s, for a larger heap", key, sparkconf.Size(roundUp(max(2*mb, 1024), 512))), "twice the memory for each such container")
+	return measure.Costing(measure.Fix("Set %s=%s, for a larger heap", key, sparkconf.Size(roundUp(max(2*mb, 1024), 512))), "twice the memory for each such container")
 }
 
 func (r *run) garbage(s *stage) fault {
@@ -149,10 +149,10 @@ func (r *run) explainSpill(s *stage) finding.Finding {
 	f.Facts = append(f.Facts, r.conf.Fact(key), r.conf.Fact(sparkconf.MemoryFraction))
 	f.Notes = []string{"Spark does not time a spill. The cost takes it to be half the time of a task that spills all its data."}
 	if fraction, ok := r.conf.Float(sparkconf.MemoryFraction); ok && fraction < 0.5 {
-		f.Fixes = append(f.Fixes, fix("Set %s=0.6, the default", sparkconf.MemoryFraction))
+		f.Fixes = append(f.Fixes, measure.Fix("Set %s=0.6, the default", sparkconf.MemoryFraction))
 	}
 	if s.has("PythonRDD") && s.Total.PeakExecution == 0 && most < room {
-		f.Fixes = append(f.Fixes, fix("Set spark.python.worker.memory=%s, since it is Python that spills, and raise the overhead by as much for each core", r.twice("spark.python.worker.memory", 512)))
+		f.Fixes = append(f.Fixes, measure.Fix("Set spark.python.worker.memory=%s, since it is Python that spills, and raise the overhead by as much for each core", r.twice("spark.python.worker.memory", 512)))
 	}
 	f.Fixes = append(f.Fixes, r.partitions(s, roundUp(int64(s.NumTasks)*times, int64(max(r.slots, 1)))), doubled(key, mb))
 	return f
@@ -189,7 +189,7 @@ func (r *run) explainShuffle(s *stage) finding.Finding {
 		f.Facts = append(f.Facts, fact("writing", "%s of %s, for %s", span(write), span(s.time), words.Bytes(total.ShuffleWriteBytes)))
 	}
 	if !r.conf.True("spark.shuffle.compress") {
-		f.Fixes = append(f.Fixes, fix("Set spark.shuffle.compress=true, the default"))
+		f.Fixes = append(f.Fixes, measure.Fix("Set spark.shuffle.compress=true, the default"))
 	}
 	smallFiles := false
 	if wait > write {
@@ -209,7 +209,7 @@ func (r *run) explainShuffle(s *stage) finding.Finding {
 		files := r.readers(s)
 		smallFiles = files > 1 && int64(files) <= most && total.ShuffleWriteBytes/int64(files*len(s.tasks)) < 64<<10
 		if smallFiles {
-			f.Fixes = append(f.Fixes, fix("Set %s=%d: each task now opens a small file for each of %d partitions", bypass, min(files-1, 50), files))
+			f.Fixes = append(f.Fixes, measure.Fix("Set %s=%d: each task now opens a small file for each of %d partitions", bypass, min(files-1, 50), files))
 		}
 		if size, _ := r.conf.Bytes(buffer, 1<<10); size < 1<<20 {
 			note(&f, "If the disks are slow to seek, a larger %s makes fewer writes.", buffer)
@@ -217,10 +217,10 @@ func (r *run) explainShuffle(s *stage) finding.Finding {
 	}
 	// With a small file open for each partition, Kryo took far more CPU than Java's serializer.
 	if _, given := r.conf.Given("spark.serializer"); !given && !smallFiles && !s.sql() && !s.has("Python") {
-		f.Fixes = append(f.Fixes, fix("Set spark.serializer=org.apache.spark.serializer.KryoSerializer, which writes less"))
+		f.Fixes = append(f.Fixes, measure.Fix("Set spark.serializer=org.apache.spark.serializer.KryoSerializer, which writes less"))
 	}
 	if s.Call.Library == "" {
-		f.Fixes = append(f.Fixes, fix("Shuffle less: filter, drop columns and aggregate first, or broadcast the small side of a join"))
+		f.Fixes = append(f.Fixes, measure.Fix("Shuffle less: filter, drop columns and aggregate first, or broadcast the small side of a join"))
 	}
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/engine/measure"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/eventlog"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/sqlplan"
 	"github.com/yarndoc/yarndoc/internal/text/words"
@@ -100,7 +101,7 @@ func renumber(call string, from int, to int64) finding.Fix {
 }
 
 func replaceCall(old, call string, n int64) finding.Fix {
-	return fix("Change %s to %s(%d)", old, call, n)
+	return measure.Fix("Change %s to %s(%d)", old, call, n)
 }
 
 // partitions says how to give a stage so many tasks.
@@ -108,25 +109,25 @@ func (r *run) partitions(s *stage, n int64) finding.Fix {
 	more := n > int64(s.NumTasks)
 	switch {
 	case listsFiles(s.Stage):
-		return fix("Set %s=%d: the stage only lists folders, a task for each", listingTasks, n)
+		return measure.Fix("Set %s=%d: the stage only lists folders, a task for each", listingTasks, n)
 	case s.Call.Library != "":
-		f := fix("Call repartition(%d) on the data before it is passed to %s", n, s.Call.Library)
+		f := measure.Fix("Call repartition(%d) on the data before it is passed to %s", n, s.Call.Library)
 		if s.Total.ShuffleReadBytes > 0 {
 			f.Summary += ", or set its own parameter for partitions if it has one"
 		}
 		return f
 	case s.coalesced() && more:
-		return fix("Change coalesce(%d) to repartition(%d), so that the work before it keeps its tasks, or drop it", s.NumTasks, s.NumTasks)
+		return measure.Fix("Change coalesce(%d) to repartition(%d), so that the work before it keeps its tasks, or drop it", s.NumTasks, s.NumTasks)
 	case s.coalesced():
 		return renumber("coalesce", s.NumTasks, n)
 	case s.repartitioned():
 		return renumber("repartition", s.NumTasks, n)
 	case s.wholeWindow():
-		return fix("Give the window a PARTITION BY: with none, one task gets every row")
+		return measure.Fix("Give the window a PARTITION BY: with none, one task gets every row")
 	case s.Total.ShuffleReadBytes > 0 && s.sql():
 		return r.shufflePartitions(s, n)
 	case s.Total.ShuffleReadBytes > 0:
-		return r.orParallelism(s, n, fix("Give %d partitions to the shuffle before this stage", n))
+		return r.orParallelism(s, n, measure.Fix("Give %d partitions to the shuffle before this stage", n))
 	}
 	return r.inputPartitions(s, n)
 }
@@ -161,9 +162,9 @@ func (r *run) shufflePartitions(s *stage, n int64) finding.Fix {
 	}
 	switch {
 	case more && planned == 1:
-		return fix("Avoid the single partition (a global limit or aggregate), or call repartition(%d) before the costly step", n)
+		return measure.Fix("Avoid the single partition (a global limit or aggregate), or call repartition(%d) before the costly step", n)
 	case !more || planned <= int64(s.NumTasks):
-		return r.either(fix("Call repartition(%d) before this stage", n), pair(shufflePartitions, n))
+		return r.either(measure.Fix("Call repartition(%d) before this stage", n), pair(shufflePartitions, n))
 	case !r.adaptive():
 		return replaceCall("the repartition or coalesce before this stage", "repartition", n)
 	}
@@ -176,7 +177,7 @@ func (r *run) shufflePartitions(s *stage, n int64) finding.Fix {
 	if planned < n {
 		settings = append(settings, pair(shufflePartitions, n))
 	}
-	return r.either(fix("Call repartition(%d): adaptive execution merged the partitions of this stage", n), settings...)
+	return r.either(measure.Fix("Call repartition(%d): adaptive execution merged the partitions of this stage", n), settings...)
 }
 
 // adaptive reports whether adaptive execution, as Spark has had it since 3.0, is on.
@@ -190,25 +191,25 @@ func (r *run) adaptive() bool {
 
 func (r *run) inputPartitions(s *stage, n int64) finding.Fix {
 	more := n > int64(s.NumTasks)
-	afterReading := fix("Call repartition(%d) right after reading", n)
+	afterReading := measure.Fix("Call repartition(%d) right after reading", n)
 	switch {
 	case s.has("JDBCRDD"):
-		f := fix("Read the table with numPartitions=%d", n)
+		f := measure.Fix("Read the table with numPartitions=%d", n)
 		if more {
 			f.Summary += ", and a partitionColumn with its lowerBound and upperBound"
 		}
 		return f
 	case s.Total.InputBytes == 0 || s.Persists():
-		inCode := fix("Make this data in %d partitions, in place of %d", n, s.NumTasks)
+		inCode := measure.Fix("Make this data in %d partitions, in place of %d", n, s.NumTasks)
 		f := r.orParallelism(s, n, inCode)
 		if f.Summary != inCode.Summary {
 			f.Summary += ", if the code gives that number" // which the setting would not override
 		}
 		return f
 	case !more:
-		return fix("Merge the input's small files, or call coalesce(%d) after reading them", n)
+		return measure.Fix("Merge the input's small files, or call coalesce(%d) after reading them", n)
 	case r.unsplit(s):
-		return fix("Store the input as %d or more files, or in a format that can be split; until then, call repartition(%d) right after reading", n, n)
+		return measure.Fix("Store the input as %d or more files, or in a format that can be split; until then, call repartition(%d) right after reading", n, n)
 	case s.has("FileScanRDD"):
 		// The log does not say whether files this small can be split, so what always works comes first.
 		size := fmt.Sprintf("%dk", max((s.Total.InputBytes/n)>>10, 1))
@@ -218,5 +219,5 @@ func (r *run) inputPartitions(s *stage, n int64) finding.Fix {
 		// A Hive table, or a source with splits of its own, takes no notice of that setting.
 		return afterReading
 	}
-	return fix("Read the input with minPartitions=%d, or call repartition(%d) right after reading if the files cannot be split", n, n)
+	return measure.Fix("Read the input with minPartitions=%d, or call repartition(%d) right after reading if the files cannot be split", n, n)
 }

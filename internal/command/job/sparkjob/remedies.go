@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/engine/failure"
+	"github.com/yarndoc/yarndoc/internal/engine/measure"
 	"github.com/yarndoc/yarndoc/internal/engine/memkill"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/sparkconf"
 	"github.com/yarndoc/yarndoc/internal/text/lazyregexp"
@@ -51,21 +52,21 @@ func (r *run) remedies(cause mishap) (keys []string, fixes []finding.Fix) {
 		for _, k := range memkill.Parse(cause.message) {
 			need = max(need, k.Size()-c.HeapMB-c.OtherMB)
 		}
-		more := fix("Set %s=%s (it is %d MB), for more room above the heap", r.version.Behaviour().OverheadKey, sparkconf.Size(roundUp(need, 512)), c.OverheadMB)
+		more := measure.Fix("Set %s=%s (it is %d MB), for more room above the heap", r.version.Behaviour().OverheadKey, sparkconf.Size(roundUp(need, 512)), c.OverheadMB)
 		if cause.Name == failure.Exit137 || cause.Name == failure.PythonWorker {
 			more.Summary += ", if memory was the cause"
 		}
 		return []string{heapKey}, []finding.Fix{more}
 	case failure.KryoBuffer:
 		now, _ := r.conf.MB(sparkconf.KryoMax)
-		return []string{sparkconf.KryoMax}, []finding.Fix{fix("Set %s=%dm, to allow larger objects", sparkconf.KryoMax, max(above(now, kryoNeed, cause.message), 64))}
+		return []string{sparkconf.KryoMax}, []finding.Fix{measure.Fix("Set %s=%dm, to allow larger objects", sparkconf.KryoMax, max(above(now, kryoNeed, cause.message), 64))}
 	case failure.RPCSize:
 		key := sparkconf.RPCMax
 		if strings.Contains(cause.message, "spark.akka.frameSize") {
 			key = "spark.akka.frameSize"
 		}
 		now, _ := r.conf.Int(key)
-		return []string{key}, []finding.Fix{fix("Set %s=%d, to allow larger messages", key, max(above(now, rpcNeed, cause.message), 128))}
+		return []string{key}, []finding.Fix{measure.Fix("Set %s=%d, to allow larger messages", key, max(above(now, rpcNeed, cause.message), 128))}
 	case failure.ResultSize:
 		now, _ := r.conf.Bytes(sparkconf.MaxResult, 1)
 		// The job stopped at the limit, so the whole result is scaled from the tasks that had ended.
@@ -73,17 +74,17 @@ func (r *run) remedies(cause mishap) (keys []string, fixes []finding.Fix) {
 			now = max(now, int64(float64(s.Total.ResultBytes)*ratio(s.NumTasks, s.Succeeded)*0.6))
 		}
 		return []string{sparkconf.MaxResult, sparkconf.DriverMemory},
-			[]finding.Fix{fix("Set %s=%s, with a heap in the driver that holds it", sparkconf.MaxResult, sparkconf.Size(max(roundUp(now>>19, 512), 1024)))}
+			[]finding.Fix{measure.Fix("Set %s=%s, with a heap in the driver that holds it", sparkconf.MaxResult, sparkconf.Size(max(roundUp(now>>19, 512), 1024)))}
 	case failure.BroadcastSize:
-		return []string{noBroadcast, sparkconf.DriverMemory}, []finding.Fix{fix("Set %s=-1, and remove any broadcast hint", noBroadcast)}
+		return []string{noBroadcast, sparkconf.DriverMemory}, []finding.Fix{measure.Fix("Set %s=-1, and remove any broadcast hint", noBroadcast)}
 	case failure.BroadcastWait:
 		now, _ := r.conf.Int(broadcastWait)
-		return []string{broadcastWait}, []finding.Fix{fix("Set %s=%d, to wait longer for it", broadcastWait, max(3*now, 300))}
+		return []string{broadcastWait}, []finding.Fix{measure.Fix("Set %s=%d, to wait longer for it", broadcastWait, max(3*now, 300))}
 	case failure.Heartbeat:
 		return []string{timeout, heapKey}, nil
 	case failure.FetchFailed:
 		now, _ := r.conf.Int(retries)
-		return []string{retries, retryWait}, []finding.Fix{fix("Set %s=%d, to outlast a pause on the other side", retries, max(2*now, 10))}
+		return []string{retries, retryWait}, []finding.Fix{measure.Fix("Set %s=%d, to outlast a pause on the other side", retries, max(2*now, 10))}
 	}
 	return nil, nil
 }

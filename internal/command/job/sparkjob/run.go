@@ -196,18 +196,6 @@ func fact(label, format string, args ...any) finding.Fact {
 	return finding.Fact{Label: label, Value: fmt.Sprintf(format, args...)}
 }
 
-// fix words a kind of advice, and each call is one. A test in internal/testkit/reruns
-// wants a real rerun that it helped. Advice that has none goes in a note.
-func fix(format string, args ...any) finding.Fix {
-	return finding.Fix{Summary: fmt.Sprintf(format, args...)}
-}
-
-// costing says what a fix gives up.
-func costing(f finding.Fix, cost string) finding.Fix {
-	f.Cost = cost
-	return f
-}
-
 func note(f *finding.Finding, format string, args ...any) {
 	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/engine/measure"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/eventlog"
 	"github.com/yarndoc/yarndoc/internal/engine/spark/sqlplan"
 	"github.com/yarndoc/yarndoc/internal/report/rules"
@@ -45,7 +46,7 @@ func (r *run) schemaPasses() (faults []planFault) {
 			continue
 		}
 		f := rules.SchemaInference.New(nowhere, "%s read %s only to work out its schema", s.Title(), words.Bytes(s.Total.InputBytes))
-		f.Fixes = []finding.Fix{fix("Give the reader the schema, with .schema(...); df.schema of this run has it")}
+		f.Fixes = []finding.Fix{measure.Fix("Give the reader the schema, with .schema(...); df.schema of this run has it")}
 		if s.Total.InputBytes == 0 && (s.Call.API == "DataFrameReader.json" || s.Call.API == "DataFrameReader.csv") {
 			f.Message = s.Title() + " computed its input only to work out its schema"
 		} else if s.Total.InputBytes == 0 {
@@ -182,10 +183,10 @@ func (r *run) repeatedScan(in input, reads []reading) planFault {
 	if first.Call.Library != "" {
 		when = "before it is passed to " + first.Call.Library
 	}
-	f.Fixes = []finding.Fix{costing(fix("Persist %s at MEMORY_AND_DISK %s, and unpersist it after stage %d", what, when, last.ID),
+	f.Fixes = []finding.Fix{measure.Costing(measure.Fix("Persist %s at MEMORY_AND_DISK %s, and unpersist it after stage %d", what, when, last.ID),
 		"memory or local disk for the rows and columns that are kept")}
 	if !quickest.timed && isSQL(first) && !strings.Contains(in.name, "parquet") {
-		f.Fixes = append(f.Fixes, fix("If it is text, or too large to keep, write it once as Parquet and read that"))
+		f.Fixes = append(f.Fixes, measure.Fix("If it is text, or too large to keep, write it once as Parquet and read that"))
 	}
 	fault.finding = f
 	return fault

@@ -38,7 +38,7 @@ func (r *run) speculate() []finding.Fix {
 	if r.conf.True("spark.speculation") || r.conf.Local() {
 		return nil
 	}
-	return []finding.Fix{costing(fix("Set spark.speculation=true, so that a slow task gets a copy on another host"),
+	return []finding.Fix{measure.Costing(measure.Fix("Set spark.speculation=true, so that a slow task gets a copy on another host"),
 		"tasks may run twice, so their side effects must be safe to repeat")}
 }
 
@@ -53,9 +53,9 @@ func (r *run) checkSpeculation() {
 	f.Facts = []finding.Fact{fact("they ran", "%s", span(c.lost))}
 	times, _ := r.conf.Float(multiplier)
 	done, _ := r.conf.Float(quantile)
-	f.Fixes = []finding.Fix{fix("%s, so that only the worst get a copy", r.set(pair(multiplier, max(2*times, 4)), pair(quantile, max(done, 0.95))))}
+	f.Fixes = []finding.Fix{measure.Fix("%s, so that only the worst get a copy", r.set(pair(multiplier, max(2*times, 4)), pair(quantile, max(done, 0.95))))}
 	if c.won == 0 {
-		f.Fixes = slices.Insert(f.Fixes, 0, fix("Set spark.speculation=false"))
+		f.Fixes = slices.Insert(f.Fixes, 0, measure.Fix("Set spark.speculation=false"))
 	}
 	r.report(f, measure.Cost{CoreSeconds: lost, Share: ratio(lost, *r.Resources.HeldCoreSeconds)}).Follows = rules.DataSkew.ID
 }
