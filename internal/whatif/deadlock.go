@@ -167,8 +167,12 @@ func allAtOnce(set []sim.App) sim.Workload {
 }
 
 // Cause returns the wait that best explains a deadlock, and the application
-// that has it. The wait is nil if the result has none.
+// that has it. The wait is nil if the result has none, or if there is no result,
+// as after an interrupt.
 func Cause(r *sim.Result) (*sim.AppResult, *sim.Wait) {
+	if r == nil {
+		return nil, nil
+	}
 	for _, i := range r.Cycle {
 		if a := &r.Apps[i]; a.Wait != nil {
 			return a, a.Wait

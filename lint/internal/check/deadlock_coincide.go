@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/parallel"
+	"github.com/yarndoc/yarndoc/internal/report/rules"
 	"github.com/yarndoc/yarndoc/internal/text/words"
 	"github.com/yarndoc/yarndoc/internal/whatif"
 	"github.com/yarndoc/yarndoc/internal/whatif/fixes"
@@ -187,15 +189,13 @@ type crowdSearch struct {
 	model *whatif.Model
 	// crowds are tried in turn: the actions that submit a job for certain, then all.
 	crowds []crowd
-	// stuck is the one that deadlocks, and fewest the fewest of its launchers that do.
-	stuck  crowd
-	fewest []sim.App
+	// stuck is the first of them that deadlocks.
+	stuck crowd
 }
 
 func (s *crowdSearch) run() {
 	for _, c := range s.crowds {
-		s.fewest = s.model.WithEffort(whatif.Likely).Smallest([][]sim.App{c.today()})
-		if s.fewest != nil {
+		if s.model.WithEffort(whatif.Likely).Stuck(c.today()) {
 			s.stuck = c
 			return
 		}
@@ -218,29 +218,40 @@ func (p *Pass) reportCrowds(byQueue map[string][]*View) (found bool) {
 	for _, s := range searches {
 		if s.stuck != nil {
 			found = true
-			f := p.crowdFinding(s.model, s.stuck, s.fewest)
-			// The search for fixes is most of the work, and one that is silenced or old needs none.
-			p.report.addApart(p.Name+" coinciding in "+s.queue, p.Name, f, func() finding.Finding {
-				// What the search learns would else be kept for as long as the report.
-				defer func() { s.model = p.Model.Fork() }()
-				return p.withCrowdFixes(f, s.model, s.stuck)
-			})
+			p.reportCrowd(s.queue, s.stuck)
 		}
 		p.Model.Join(s.model)
 	}
 	return found
 }
 
-func (p *Pass) crowdFinding(m *whatif.Model, c crowd, fewest []sim.App) finding.Finding {
+// reportCrowd leaves the search for the fewest launchers and for fixes until the
+// finding is wanted. That is most of lint's work, and one that is silenced or old needs none.
+func (p *Pass) reportCrowd(queue string, c crowd) {
 	heaviest := slices.MaxFunc(c, func(a, b member) int { return len(a.actions)*a.runs - len(b.actions)*b.runs })
-	f := describeDeadlock(m.WithEffort(whatif.Likely), heaviest.Plan.App.Origin, fewest, c.actionOf)
-	f.Message = "if coordinators coincide, " + f.Message
-	f.Facts = append(f.Facts, finding.Fact{Label: "at once", Value: fmt.Sprintf("%d launchers, from %d coordinators", c.count(), len(c))})
+	at, assumed := heaviest.Plan.App.Origin, p.assumedOf(c)
+	part := rules.LauncherDeadlock.New(at, "if coordinators coincide, their launchers can deadlock in %s", cmp.Or(queue, "the cluster"))
+	for _, member := range c {
+		part.Related = append(part.Related, member.Plan.App.Origin)
+	}
+	assumed.apply(&part)
+	p.report.addApart(p.Name+" coinciding in "+queue, p.Name, part, func() finding.Finding {
+		m := p.Model.Fork()
+		likely := m.WithEffort(whatif.Likely)
+		f := describeDeadlock(likely, at, likely.Smallest([][]sim.App{c.today()}), c.actionOf)
+		f.Message = "if coordinators coincide, " + f.Message
+		f.Facts = append(f.Facts, finding.Fact{Label: "at once", Value: fmt.Sprintf("%d launchers, from %d coordinators", c.count(), len(c))})
+		f.Related = slices.Clone(part.Related)
+		assumed.apply(&f)
+		return p.withCrowdFixes(f, m, c)
+	})
+}
 
+func (p *Pass) assumedOf(c crowd) assumptions {
 	var names, missing []string
 	maybe := false
 	for _, m := range c {
-		names, f.Related = append(names, m.Plan.App.Name), append(f.Related, m.Plan.App.Origin)
+		names = append(names, m.Plan.App.Name)
 		for _, a := range m.actions {
 			missing, maybe = append(missing, missingOf(a)...), maybe || !submitsForCertain(a)
 		}
@@ -254,12 +265,10 @@ func (p *Pass) crowdFinding(m *whatif.Model, c crowd, fewest []sim.App) finding.
 		assumed.add(standInClause, variables(missing))
 	}
 	assumed.ofCluster(p.Cluster)
-	assumed.apply(&f)
-	return f
+	return assumed
 }
 
 func (p *Pass) withCrowdFixes(f finding.Finding, m *whatif.Model, c crowd) finding.Finding {
-	f.Notes = slices.Clip(f.Notes)
 	replan := c.replanner(p.Cluster)
 	p.advise(&f, fixes.Deadlock{
 		Model: m, Actions: "each action of these apps",

@@ -50,6 +50,9 @@ func (d *deadlock) demand() []finding.Fact {
 // describeDeadlock words the deadlock of the fewest launchers that have one.
 func describeDeadlock(m *whatif.Model, at finding.Origin, fewest []sim.App, actionOf func(sim.App) *oozie.Action) finding.Finding {
 	stuck, n := m.Deadlock(fewest), len(fewest)
+	if stuck == nil {
+		return rules.LauncherDeadlock.New(at, "launchers can deadlock") // The run was interrupted.
+	}
 	waiter, wait := whatif.Cause(stuck)
 	if wait == nil {
 		wait = &sim.Wait{Name: "the scheduler", ForAM: true}
