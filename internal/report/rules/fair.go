@@ -32,7 +32,8 @@ var (
 		Summary:  "the Fair Scheduler accepts an element of its allocation file and does nothing with it",
 		Explanation: "Hadoop passes over an element that is misspelt, in the wrong place or from a later " +
 			"release, and a `minResources` given as a percentage. From 2.9 it also leaves out a queue " +
-			"whose policy does not suit its parent's, such as `drf` under `fair`.",
+			"whose policy does not suit its parent's, such as `drf` under `fair`. Under a top queue " +
+			"that is spelt `Root`, no queue gets its settings.",
 		Lint: true,
 		Bad: `<allocations>
   <queue name="etl"><maxAmShare>0.8</maxAmShare></queue>

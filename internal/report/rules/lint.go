@@ -2,7 +2,7 @@ package rules
 
 import "github.com/yarndoc/yarndoc/finding"
 
-// LauncherDeadlock is reported in lint/internal/check/deadlock.go by reportDeadlocks and lint/internal/check/deadlock_cluster_size.go by sizeFinding and lint/internal/check/deadlock_text.go by describeDeadlock and sim/findings.go by cycleFinding.
+// LauncherDeadlock is reported in lint/internal/check/deadlock.go by reportDeadlocks and lint/internal/check/deadlock_cluster_size.go by sizeFinding and lint/internal/check/deadlock_coincide.go by reportCrowd and lint/internal/check/deadlock_text.go by describeDeadlock and sim/findings.go by cycleFinding.
 var LauncherDeadlock = add(Rule{
 	ID: "launcher-deadlock", Severity: finding.Error, Lint: true,
 	Summary: "Oozie launchers hold everything that their own jobs need",
