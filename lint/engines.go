@@ -2,6 +2,7 @@ package lint
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,11 +27,11 @@ var engines = []string{"flink", "tez", "hive"}
 // loadEngines gives each cluster the defaults of its engines, and Spark's version.
 // Found are the engines' files under lint.
 func (v *survey) loadEngines(found []string) {
-	found = v.outsideApps(found)
+	near := v.engineFiles(v.outsideApps(found))
 	for _, t := range v.targets {
 		var settings []cluster.Setting
 		for _, engine := range engines {
-			if path := v.engineFile(t, engine, found); path != "" {
+			if path := cmp.Or(besideCluster(t.Cluster, engine), near[engineOn{t, engine}]); path != "" {
 				v.checked[path] = true
 				settings = append(settings, v.readEngine(path)...)
 			}
@@ -65,19 +66,26 @@ func (v *survey) outsideApps(paths []string) []string {
 	})
 }
 
-// engineFile is the engine's file beside the cluster's own, or else the only
-// one that lies nearest to the cluster. It is "" if there is neither.
-func (v *survey) engineFile(t *target, engine string, found []string) string {
-	if path := besideCluster(t.Cluster, engine); path != "" {
-		return path
+// engineOn is an engine on one cluster.
+type engineOn struct {
+	target *target
+	engine string
+}
+
+// engineFiles gives each engine the file that lies nearest to its cluster, or "" if several do.
+func (v *survey) engineFiles(found []string) map[engineOn]string {
+	near := map[engineOn]string{}
+	for _, path := range found {
+		engine := discover.EngineOf(path)
+		for _, t := range nearestTargets(path, v.targets) {
+			if _, several := near[engineOn{t, engine}]; several {
+				near[engineOn{t, engine}] = ""
+			} else {
+				near[engineOn{t, engine}] = path
+			}
+		}
 	}
-	near := slices.DeleteFunc(slices.Clone(found), func(path string) bool {
-		return discover.EngineOf(path) != engine || !slices.Contains(nearestTargets(path, v.targets), t)
-	})
-	if len(near) != 1 {
-		return ""
-	}
-	return near[0]
+	return near
 }
 
 // loadVendorsSpark takes Spark's defaults from the form that describes a cluster, as EMR's and Dataproc's can.

@@ -27,6 +27,8 @@ type target struct {
 	conf    []string
 	// dir is the folder in which it was found, if it was not given.
 	dir string
+	// absDir is dir as an absolute path.
+	absDir string
 	// variant tells it from the other clusters that its files describe.
 	variant string
 	// borrowed is true for the machine's configuration, which is not under lint.
@@ -53,7 +55,7 @@ func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []di
 		}
 		failed = cmp.Or(failed, err)
 		t := &target{Target: check.Target{Cluster: c, Project: apps, Runs: e.Runs}, env: e.Name, conf: conf, dir: dir, variant: in.Variant, liveSettings: live}
-		t.Name = e.Name
+		t.Name, t.absDir = e.Name, filetree.Abs(dir)
 		if e.Name == "" || dir != "" {
 			t.Name = strings.TrimSpace(e.Name + " " + cmp.Or(in.Name(), strings.Join(conf, " + "), unnamed))
 		}
@@ -66,17 +68,18 @@ func (s *setup) targetsOf(e project.Environment, apps *oozie.Project, found []di
 		targets = append(targets, t)
 		return t
 	}
+	servers := serversAmong(found)
 	switch hosts := hostsAmong(found); {
 	case len(e.Cluster.Paths) > 0 || len(e.Cluster.Files) > 0:
 		add(discover.Folder{}, e.Cluster.Paths...)
 	case len(hosts) > 0:
 		for _, f := range hosts {
-			add(f, slices.Concat(serverOf(f, found), f.Paths())...)
+			add(f, slices.Concat(serverOf(f, servers), f.Paths())...)
 		}
 	case s.Running == nil && isFolder(s.FallbackConf):
-		add(discover.Folder{}, append([]string{s.FallbackConf}, serverOf(discover.Folder{}, found)...)...).borrowed = true
+		add(discover.Folder{}, append([]string{s.FallbackConf}, serverOf(discover.Folder{}, servers)...)...).borrowed = true
 	default:
-		add(discover.Folder{}, serverOf(discover.Folder{}, found)...)
+		add(discover.Folder{}, serverOf(discover.Folder{}, servers)...)
 	}
 	if failed != nil {
 		return nil, failed
@@ -112,42 +115,57 @@ func isServer(f discover.Folder) bool {
 	return f.Only(cluster.CoreSite, cluster.OozieSiteFile) && !f.Only(cluster.CoreSite)
 }
 
+// server is a folder of an Oozie server's configuration.
+type server struct {
+	absDir string
+	paths  []string
+}
+
+func serversAmong(found []discover.Folder) (servers []server) {
+	for _, f := range found {
+		if isServer(f) {
+			servers = append(servers, server{filetree.Abs(f.Dir), f.Paths()})
+		}
+	}
+	return servers
+}
+
 // serverOf returns the Oozie server's configuration for a cluster that has
 // none, if one folder of it is nearer than any other.
-func serverOf(host discover.Folder, found []discover.Folder) []string {
+func serverOf(host discover.Folder, servers []server) []string {
 	if slices.ContainsFunc(host.Files, func(f cluster.File) bool { return f.Kind == cluster.OozieSiteFile }) {
 		return nil
 	}
-	servers := slices.DeleteFunc(slices.Clone(found), func(f discover.Folder) bool { return !isServer(f) })
 	if host.Dir != "" {
-		servers = nearest(host.Dir, servers, func(f discover.Folder) string { return f.Dir })
+		servers = nearest(host.Dir, servers, func(s server) string { return s.absDir })
 	}
 	if len(servers) != 1 {
 		return nil
 	}
-	return servers[0].Paths()
+	return servers[0].paths
 }
 
 // nearest returns the items whose folders share the deepest folder with path.
-func nearest[T any](path string, items []T, dir func(T) string) []T {
-	var best []T
-	deepest := 0
-	for _, item := range items {
-		switch depth := len(filetree.Common(dir(item), path)); {
-		case depth > deepest:
-			best, deepest = []T{item}, depth
-		case depth == deepest:
-			best = append(best, item)
+// It is asked for every file of a repository, so it only compares text.
+func nearest[T any](path string, items []T, absDir func(T) string) (near []T) {
+	for dir := filetree.Abs(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for _, item := range items {
+			if rest, ok := strings.CutPrefix(absDir(item), dir); ok && (rest == "" || rest[0] == filepath.Separator) {
+				near = append(near, item)
+			}
+		}
+		if len(near) > 0 {
+			return near
 		}
 	}
-	return best
+	return items
 }
 
 func nearestTargets(path string, targets []*target) []*target {
 	if len(targets) < 2 {
 		return targets
 	}
-	return nearest(path, targets, func(t *target) string { return t.dir })
+	return nearest(path, targets, func(t *target) string { return t.absDir })
 }
 
 // assign gives each cluster its apps. In a tree of several projects, an app is
@@ -160,6 +178,10 @@ func (s *setup) assign(e project.Environment, all *oozie.Project, targets []*tar
 			claimed[t] = true
 		}
 	}
+	submitter := func(app *oozie.App) string { return cmp.Or(app.Bundle, app.Coordinator, app.Workflow) }
+	apps := slices.DeleteFunc(slices.Clone(all.Apps), func(app *oozie.App) bool {
+		return s.skips(submitter(app)) || app.Properties != "" && s.skips(app.Properties)
+	})
 	for _, t := range targets {
 		t.Foreign = func(path string) bool {
 			own, isDefinition := near[path]
@@ -169,11 +191,8 @@ func (s *setup) assign(e project.Environment, all *oozie.Project, targets []*tar
 			ofOtherTarget := claimed[t] && !slices.Contains(own, t)
 			return ofOtherTarget || !e.Apps.Empty() && !e.Apps.Match(path)
 		}
-		for _, app := range all.Apps {
-			submitter := cmp.Or(app.Bundle, app.Coordinator, app.Workflow)
-			belongs := !t.Foreign(submitter) || e.Apps.Match(app.Properties)
-			skipped := s.skips(submitter) || app.Properties != "" && s.skips(app.Properties)
-			if belongs && !skipped {
+		for _, app := range apps {
+			if !t.Foreign(submitter(app)) || e.Apps.Match(app.Properties) {
 				t.Apps = append(t.Apps, app)
 			}
 		}

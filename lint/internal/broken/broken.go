@@ -2,6 +2,7 @@
 package broken
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,9 +36,32 @@ func siteOf(r oozie.Reference) site { return site{r.Submitter, r.Within, r.Origi
 // IsName reports whether a reference is to a value, and not to a file.
 func IsName(r oozie.Reference) bool { return r.Kind == "variable" || r.Kind == "parameter" }
 
+// nameAt is a name that a site refers to.
+type nameAt struct {
+	site
+	name string
+}
+
+// dropped is what a change took from a site.
+type dropped struct {
+	// first is the first reference that is gone, if any is.
+	first *oozie.Reference
+	// unresolved is true if one that is gone did not resolve.
+	unresolved bool
+	// names are those that resolved, and are now used less or not at all.
+	names []string
+}
+
+// maxDropped bounds the names among which a new one is looked for as a slip.
+const maxDropped = 1000
+
 type comparison struct {
 	Change
-	before, now map[site][]oozie.Reference
+	before, now map[nameAt]oozie.Reference
+	// dropped holds what each site no longer refers to.
+	dropped map[site]dropped
+	// targets holds the files that are referred to now.
+	targets map[string]bool
 	// inFile holds the earlier references by file and name, whatever the job.
 	inFile map[[2]string][]oozie.Reference
 	// lacked holds, for each earlier submitter, the names that had no value.
@@ -49,13 +73,18 @@ type comparison struct {
 // Find lists what a change has broken. moved are the present paths of the files that it renamed.
 func Find(change Change, moved []string) []Break {
 	c := comparison{
-		Change: change, before: bySite(change.Before), now: bySite(change.Now),
+		Change: change, before: byName(change.Before), now: byName(change.Now),
+		dropped: map[site]dropped{}, targets: map[string]bool{},
 		inFile: map[[2]string][]oozie.Reference{}, lacked: map[string]map[string]bool{}, moved: map[string]bool{},
 	}
 	for _, path := range moved {
 		c.moved[path] = true
 	}
+	for _, r := range change.Now {
+		c.targets[r.Target] = true
+	}
 	for _, r := range change.Before {
+		c.noteDropped(r)
 		key := [2]string{r.Origin.File, r.Name}
 		c.inFile[key] = append(c.inFile[key], r)
 		if c.lacked[r.Submitter] == nil {
@@ -78,19 +107,25 @@ func Find(change Change, moved []string) []Break {
 	return breaks
 }
 
-func bySite(all []oozie.Reference) map[site][]oozie.Reference {
-	sites := map[site][]oozie.Reference{}
-	for _, r := range all {
-		sites[siteOf(r)] = append(sites[siteOf(r)], r)
+// byName has the first reference of each site to each name.
+func byName(all []oozie.Reference) map[nameAt]oozie.Reference {
+	first := map[nameAt]oozie.Reference{}
+	for _, r := range slices.Backward(all) {
+		first[nameAt{siteOf(r), r.Name}] = r
 	}
-	return sites
+	return first
 }
 
-func named(all []oozie.Reference, name string) (oozie.Reference, bool) {
-	if i := slices.IndexFunc(all, func(r oozie.Reference) bool { return r.Name == name }); i >= 0 {
-		return all[i], true
+func (c comparison) noteDropped(was oozie.Reference) {
+	d := c.dropped[siteOf(was)]
+	is, kept := c.now[nameAt{siteOf(was), was.Name}]
+	if !kept {
+		d.first, d.unresolved = cmp.Or(d.first, &was), d.unresolved || !was.Resolved
 	}
-	return oozie.Reference{}, false
+	if was.Resolved && (!kept || is.Uses < was.Uses) && len(d.names) < maxDropped {
+		d.names = append(d.names, was.Name)
+	}
+	c.dropped[siteOf(was)] = d
 }
 
 // name judges a variable or a script's parameter.
@@ -98,8 +133,7 @@ func (c comparison) name(r oozie.Reference) (oozie.Reference, bool) {
 	if r.Resolved {
 		return oozie.Reference{}, false
 	}
-	earlier := c.before[siteOf(r)]
-	if was, ok := named(earlier, r.Name); ok {
+	if was, ok := c.before[nameAt{siteOf(r), r.Name}]; ok {
 		return was, was.Resolved
 	}
 	lacked, submittedBefore := c.lacked[r.Submitter]
@@ -107,14 +141,8 @@ func (c comparison) name(r oozie.Reference) (oozie.Reference, bool) {
 		return oozie.Reference{}, false
 	}
 	// A name that takes the place of one that is much like it is a slip.
-	var dropped []string
-	for _, was := range earlier {
-		if is, kept := named(c.now[siteOf(r)], was.Name); was.Resolved && (!kept || is.Uses < was.Uses) {
-			dropped = append(dropped, was.Name)
-		}
-	}
-	if near, ok := words.Nearest(r.Name, dropped); ok && (r.Submitted || r.Sealed) {
-		return named(earlier, near)
+	if near, ok := words.Nearest(r.Name, c.dropped[siteOf(r)].names); ok && (r.Submitted || r.Sealed) {
+		return c.before[nameAt{siteOf(r), near}], true
 	}
 	// A properties file that gave every value is all that its job is given.
 	return oozie.Reference{}, r.Sealed || r.Submitted && len(lacked) == 0
@@ -140,17 +168,12 @@ func (c comparison) file(r oozie.Reference) (oozie.Reference, bool) {
 	// The path is as it was, so a guess must not stand in for a file that has gone.
 	tookAnother := r.Target != c.Renamed(was.Target)
 	leftBehind := !was.Guessed && r.Target != was.Target && !c.moved[r.Origin.File]
-	return was, tookAnother && !c.stillThere(was.Target) || leftBehind
-}
-
-func (c comparison) stillThere(target string) bool {
-	return slices.ContainsFunc(c.Now, func(r oozie.Reference) bool { return r.Target == target })
+	return was, tookAnother && !c.targets[was.Target] || leftBehind
 }
 
 // earlierSelf finds what a reference to a file was before the change.
 func (c comparison) earlierSelf(r oozie.Reference) (oozie.Reference, bool) {
-	earlier := c.before[siteOf(r)]
-	if was, ok := named(earlier, r.Name); ok {
+	if was, ok := c.before[nameAt{siteOf(r), r.Name}]; ok {
 		return was, true
 	}
 	// Its action or its submitter may have another name.
@@ -158,16 +181,10 @@ func (c comparison) earlierSelf(r oozie.Reference) (oozie.Reference, bool) {
 		return same[0], true
 	}
 	// Its path may have been edited.
-	var dropped []oozie.Reference
-	for _, was := range earlier {
-		if _, kept := named(c.now[siteOf(r)], was.Name); !kept {
-			dropped = append(dropped, was)
-		}
+	if d := c.dropped[siteOf(r)]; d.first != nil && !d.unresolved {
+		return *d.first, true
 	}
-	if len(dropped) == 0 || slices.ContainsFunc(dropped, func(was oozie.Reference) bool { return !was.Resolved }) {
-		return oozie.Reference{}, false
-	}
-	return dropped[0], true
+	return oozie.Reference{}, false
 }
 
 // mirroredNames is how many names, a file's and two folders', an HDFS path must

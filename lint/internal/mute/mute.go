@@ -5,6 +5,7 @@
 package mute
 
 import (
+	"sort"
 	"strings"
 	"unicode"
 
@@ -21,6 +22,8 @@ type Comments struct {
 	// Problems are the comments that cannot be honoured.
 	Problems []finding.Finding
 	entries  []*entry
+	// byRule spares a finding the entries of other rules.
+	byRule map[string][]*entry
 }
 
 // entry silences one rule from one place up to another, or in the whole file.
@@ -43,7 +46,7 @@ func MayHave(text string) bool { return strings.Contains(text, "yarndoc") }
 
 // Read finds the comments of a file, which may be nil.
 func Read(f *edit.File) *Comments {
-	c := &Comments{}
+	c := &Comments{byRule: map[string][]*entry{}}
 	if f == nil || !MayHave(f.Text) {
 		return c
 	}
@@ -53,6 +56,9 @@ func Read(f *edit.File) *Comments {
 	}
 	for _, m := range pattern.FindAllStringSubmatchIndex(f.Text, -1) {
 		c.add(f, source.Span{Start: m[0], End: m[1]}, f.Text[m[2]:m[3]])
+	}
+	for _, e := range c.entries {
+		c.byRule[e.rule] = append(c.byRule[e.rule], e)
 	}
 	return c
 }
@@ -109,13 +115,9 @@ func scope(f *edit.File, comment source.Span) source.Span {
 	if parent != nil {
 		siblings = parent.Children
 	}
-	for _, e := range siblings {
-		if e.Outer.Start >= comment.End {
-			if !ends || e.Outer.Start < f.LineEnd(comment.End) {
-				covered.End = e.Outer.End
-			}
-			break
-		}
+	next := sort.Search(len(siblings), func(i int) bool { return siblings[i].Outer.Start >= comment.End })
+	if next < len(siblings) && (!ends || siblings[next].Outer.Start < f.LineEnd(comment.End)) {
+		covered.End = siblings[next].Outer.End
 	}
 	return covered
 }
@@ -123,8 +125,8 @@ func scope(f *edit.File, comment source.Span) source.Span {
 // Silences reports whether a comment covers a finding in this file.
 func (c *Comments) Silences(f finding.Finding) bool {
 	at, silenced := finding.Origin{Line: f.Line, Column: f.Column}, false
-	for _, e := range c.entries {
-		if e.rule == f.Rule && (e.whole || !precedes(at, e.from) && precedes(at, e.to)) {
+	for _, e := range c.byRule[f.Rule] {
+		if e.whole || !precedes(at, e.from) && precedes(at, e.to) {
 			e.used, silenced = true, true
 		}
 	}
