@@ -13,6 +13,7 @@ import (
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/input/filetree"
 	"github.com/yarndoc/yarndoc/internal/input/jinja"
+	"github.com/yarndoc/yarndoc/internal/input/memo"
 	"github.com/yarndoc/yarndoc/internal/input/source"
 	"github.com/yarndoc/yarndoc/internal/text/lazyregexp"
 )
@@ -80,7 +81,13 @@ type project struct {
 	// incomplete is true if a file that could not be read may define any name.
 	incomplete bool
 	// imported are the other roles that tasks run.
-	imported []string
+	imported map[string]bool
+	// included are the places that tasks include variables from, and searched
+	// the folders from which they may include any.
+	included, searched map[string]bool
+	// names and dependencies keep the answers of namesAt and dependenciesOf.
+	names        memo.Map[string, variables]
+	dependencies memo.Map[string, []string]
 	// regroups is true if a task may add hosts to groups.
 	regroups bool
 	// mergesDicts is ansible.cfg's hash_behaviour, and configured are its inventories.
@@ -116,7 +123,10 @@ func (p *project) template(name, beside string) *source.File {
 }
 
 func projectOf(template string, tree filetree.Reader) *project {
-	p := &project{tree: tree, read: map[string]variables{}, listed: map[string][]string{}}
+	p := &project{
+		tree: tree, read: map[string]variables{}, listed: map[string][]string{},
+		imported: map[string]bool{}, included: map[string]bool{}, searched: map[string]bool{},
+	}
 	dir := filepath.Dir(template)
 	for filepath.Base(dir) != "templates" {
 		if dir == filepath.Dir(dir) {
@@ -166,8 +176,8 @@ func (p *project) relative(path string) string {
 // ansibleSets matches the names to which Ansible gives a value as it runs.
 var ansibleSets = lazyregexp.New(`^(ansible_|inventory_|template_|role_|play_|facter_|ohai_)|^(hostvars|vars|item|playbook_dir|omit|groups|group_names)$`)
 
-func (p *project) lookUp(vars variables, name string) jinja.Value {
-	v, defined := vars[name]
+func (p *project) lookUp(vars func(name string) (jinja.Value, bool), name string) jinja.Value {
+	v, defined := vars(name)
 	switch {
 	case defined:
 		return v
@@ -207,7 +217,7 @@ func (p *project) kindsOfHost(inv *inventory, r role) (hosts []host, managerFirs
 			}
 		}
 	}
-	if played := slices.DeleteFunc(slices.Clone(hosts), func(h host) bool { return len(r.usesOn(h)) == 0 }); len(played) > 0 {
+	if played := slices.DeleteFunc(slices.Clone(hosts), func(h host) bool { return !r.runsOn(h) }); len(played) > 0 {
 		hosts = played
 	}
 	for _, pattern := range managerGroups {

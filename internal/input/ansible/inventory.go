@@ -195,7 +195,7 @@ func (inv *inventory) addHost(group, name string, vars variables) {
 			inv.hosts = append(inv.hosts, host)
 		}
 		inv.listed = inv.listed && !strings.Contains(host, "[")
-		inv.members[group], inv.hostVars[host] = append(inv.members[group], host), merged(inv.hostVars[host], vars)
+		inv.members[group], inv.hostVars[host] = append(inv.members[group], host), extended(inv.hostVars[host], vars)
 		inv.listedIn[host] = append(inv.listedIn[host], group)
 	}
 }
@@ -223,7 +223,7 @@ func (inv *inventory) addGroup(e jinja.Entry) {
 	for _, host := range entries(field(e.Value, "hosts")) {
 		inv.addHost(group, textOf(host.Key), variablesOf(host.Value))
 	}
-	inv.groupVars[group] = merged(inv.groupVars[group], variablesOf(field(e.Value, "vars")))
+	inv.groupVars[group] = extended(inv.groupVars[group], variablesOf(field(e.Value, "vars")))
 	for _, child := range entries(field(e.Value, "children")) {
 		inv.addChild(group, textOf(child.Key))
 		inv.addGroup(child)
@@ -282,7 +282,7 @@ func (inv *inventory) addINI(f *source.File) {
 				inv.define(group)
 			}
 		case kind == "vars":
-			inv.groupVars[group] = merged(inv.groupVars[group], assigned(groupVariable, line))
+			inv.groupVars[group] = extended(inv.groupVars[group], assigned(groupVariable, line))
 		case kind == "children":
 			inv.addChild(group, words[0])
 		case !strings.Contains(words[0], "=") && (len(words) == 1 || words[1] != "="):

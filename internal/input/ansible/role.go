@@ -24,8 +24,8 @@ type role struct {
 
 // use is one play's use of the role.
 type use struct {
-	// hosts is the play's pattern.
-	hosts string
+	// hosts are the parts of the play's pattern.
+	hosts []string
 	// under yield to an inventory's variables, and over beat them.
 	under, over []variables
 }
@@ -35,11 +35,13 @@ var patternWord = lazyregexp.New(`[^\s:,]+`)
 // runsOn reports whether a host is in any part of the pattern, in each that has an &, and in none that has a !.
 func (u use) runsOn(h host) bool {
 	runs := false
-	for _, word := range patternWord.FindAllString(u.hosts, -1) {
-		matches := slices.ContainsFunc(append([]string{"all", h.name}, h.groups...), func(name string) bool {
-			matched, _ := path.Match(strings.TrimLeft(word, "!&"), name) // A bad pattern matches nothing.
+	for _, word := range u.hosts {
+		pattern := strings.TrimLeft(word, "!&")
+		fits := func(name string) bool {
+			matched, _ := path.Match(pattern, name) // A bad pattern matches nothing.
 			return matched
-		})
+		}
+		matches := fits("all") || fits(h.name) || slices.ContainsFunc(h.groups, fits)
 		if word[0] == '!' && matches || word[0] == '&' && !matches {
 			return false
 		}
@@ -52,8 +54,13 @@ func (r role) usesOn(h host) []use {
 	return slices.DeleteFunc(slices.Clone(r.uses), func(u use) bool { return !u.runsOn(h) })
 }
 
-// variables gives a host's, from those that the inventory has for it.
-func (r role) variables(p *project, h host, ofInventory variables) variables {
+func (r role) runsOn(h host) bool {
+	return slices.ContainsFunc(r.uses, func(u use) bool { return u.runsOn(h) })
+}
+
+// variables gives a host's, from those that the inventory has for it. Each is
+// worked out when it is asked for, as a template needs few of a project's.
+func (r role) variables(p *project, h host, ofInventory variables) func(name string) (jinja.Value, bool) {
 	uses := r.usesOn(h)
 	if len(uses) == 0 {
 		uses = r.uses
@@ -61,11 +68,22 @@ func (r role) variables(p *project, h host, ofInventory variables) variables {
 	if len(uses) == 0 {
 		uses = []use{r.alone}
 	}
-	var each []variables
-	for _, u := range uses {
-		each = append(each, p.layered(slices.Concat(u.under, []variables{ofInventory}, u.over)...))
+	return func(name string) (jinja.Value, bool) {
+		if v, set := r.ofTasks[name]; set {
+			return v, true
+		}
+		each := make([]variables, len(uses))
+		for i, u := range uses {
+			each[i] = variables{}
+			for _, layer := range slices.Concat(u.under, []variables{ofInventory}, u.over) {
+				if v, given := layer[name]; given {
+					p.lay(each[i], name, v)
+				}
+			}
+		}
+		v, defined := agreed(each, true)[name]
+		return v, defined
 	}
-	return merged(agreed(each, true), r.ofTasks)
 }
 
 func (p *project) readRole() role {
@@ -84,11 +102,12 @@ func (p *project) readRole() role {
 		}
 	}
 	// Any other role may run beside one that no play is known to use.
-	r.alone = p.useAmong(nil, others, nil, nil)
+	anyOther, imported := p.namesOf(others), p.namesOf(slices.Collect(maps.Keys(p.imported)))
+	r.alone = p.useAmong(nil, anyOther, nil)
 	for _, pl := range plays {
-		r.uses = append(r.uses, p.usesIn(pl)...)
+		r.uses = append(r.uses, p.usesIn(pl, imported)...)
 		if p.includes(pl) {
-			u := p.useAmong(nil, others, p.playVariables(pl), nil)
+			u := p.useAmong(nil, anyOther, p.playVariables(pl))
 			u.hosts = pl.hosts()
 			r.uses = append(r.uses, u)
 		}
@@ -105,31 +124,43 @@ func (p *project) allRoles() (dirs []string) {
 	return dirs
 }
 
+// possible has, as unknown, the variables of some roles that may run.
+type possible struct{ defaults, vars variables }
+
+func (p *project) namesOf(roles []string) possible {
+	names := possible{variables{}, variables{}}
+	for _, dir := range roles {
+		maps.Copy(names.defaults, p.namesAt(filepath.Join(dir, "defaults")))
+		maps.Copy(names.vars, p.namesAt(filepath.Join(dir, "vars")))
+	}
+	return names
+}
+
 // useAmong orders the places of a play in which some other roles surely run, and some may.
-func (p *project) useAmong(sure, possible []string, ofPlay, parameters variables) use {
+func (p *project) useAmong(sure []string, may possible, ofPlay variables) use {
 	ofOthers := func(folder string) variables {
 		var each []variables
 		for _, dir := range sure {
 			each = append(each, p.variablesAt(filepath.Join(dir, folder, "main")))
 		}
-		for _, dir := range possible {
-			each = append(each, p.namesAt(filepath.Join(dir, folder)))
-		}
 		return agreed(each, false)
 	}
 	own := func(folder string) variables { return p.variablesAt(filepath.Join(p.role, folder, "main")) }
-	return use{under: []variables{ofOthers("defaults"), own("defaults")}, over: []variables{ofPlay, ofOthers("vars"), own("vars"), parameters}}
+	return use{
+		under: []variables{ofOthers("defaults"), may.defaults, own("defaults")},
+		over:  []variables{ofPlay, ofOthers("vars"), may.vars, own("vars")},
+	}
 }
 
 // usesIn gives a use for each time that a play lists the role, or one that depends on it.
-func (p *project) usesIn(pl play) (uses []use) {
+func (p *project) usesIn(pl play, imported possible) (uses []use) {
 	var running []string
 	var given []variables
 	// What a play gives to another role reaches this one in some releases of Ansible.
 	leaked := variables{}
 	listed, _ := field(pl.Value, "roles").V.([]jinja.Value)
 	for _, entry := range listed {
-		needed := p.withDependencies(nil, entry)
+		needed := p.withDependencies(p.roleNamed(entry))
 		running = append(running, needed...)
 		if slices.Contains(needed, p.role) {
 			given = append(given, merged(variablesOf(field(entry, "vars")), variablesOf(entry)))
@@ -140,15 +171,34 @@ func (p *project) usesIn(pl play) (uses []use) {
 	if p.role == p.roots[0] {
 		given = []variables{nil}
 	}
-	others := slices.DeleteFunc(running, func(dir string) bool { return dir == p.role })
+	if len(given) == 0 {
+		return nil
+	}
+	others := lastOfEach(slices.DeleteFunc(running, func(dir string) bool { return dir == p.role }))
+	// A role from elsewhere, such as Galaxy, may have a default for any name.
+	p.incomplete = p.incomplete || slices.ContainsFunc(others, func(dir string) bool { return len(p.list(dir)) == 0 })
+	common := p.useAmong(others, imported, merged(p.playVariables(pl), leaked))
+	common.hosts = pl.hosts()
 	for _, parameters := range given {
-		// A role from elsewhere, such as Galaxy, may have a default for any name.
-		p.incomplete = p.incomplete || slices.ContainsFunc(others, func(dir string) bool { return len(p.list(dir)) == 0 })
-		u := p.useAmong(others, p.imported, merged(p.playVariables(pl), leaked), parameters)
-		u.hosts = pl.hosts()
+		u := common
+		u.over = append(slices.Clip(u.over), parameters)
 		uses = append(uses, u)
 	}
 	return uses
+}
+
+// lastOfEach drops the roles that come again later, where their variables count.
+func lastOfEach(dirs []string) (kept []string) {
+	last := map[string]int{}
+	for i, dir := range dirs {
+		last[dir] = i
+	}
+	for i, dir := range dirs {
+		if last[dir] == i {
+			kept = append(kept, dir)
+		}
+	}
+	return kept
 }
 
 // roleNamed returns the folder of the role that a play, a dependency or a task names.
@@ -156,19 +206,31 @@ func (p *project) roleNamed(entry jinja.Value) string {
 	return filepath.Join(filepath.Dir(p.role), path.Base(cmp.Or(textOf(entry), textOf(field(entry, "role")), textOf(field(entry, "name")))))
 }
 
-// withDependencies adds a role, and those that it depends on, to some.
-func (p *project) withDependencies(dirs []string, entry jinja.Value) []string {
-	dir := p.roleNamed(entry)
-	if slices.Contains(dirs, dir) {
-		return dirs
+// withDependencies lists a role, and those that it depends on.
+func (p *project) withDependencies(role string) (dirs []string) {
+	seen := map[string]bool{}
+	var add func(dir string)
+	add = func(dir string) {
+		if !seen[dir] {
+			seen[dir], dirs = true, append(dirs, dir)
+			for _, dependency := range p.dependenciesOf(dir) {
+				add(dependency)
+			}
+		}
 	}
-	dirs = append(dirs, dir)
-	meta, _ := p.document(p.found(filepath.Join(dir, "meta", "main"))) // Ansible reports a broken one.
-	dependencies, _ := field(meta, "dependencies").V.([]jinja.Value)
-	for _, dependency := range dependencies {
-		dirs = p.withDependencies(dirs, dependency)
-	}
+	add(role)
 	return dirs
+}
+
+func (p *project) dependenciesOf(role string) []string {
+	return p.dependencies.Get(role, func() (dirs []string) {
+		meta, _ := p.document(p.found(filepath.Join(role, "meta", "main"))) // Ansible reports a broken one.
+		listed, _ := field(meta, "dependencies").V.([]jinja.Value)
+		for _, entry := range listed {
+			dirs = append(dirs, p.roleNamed(entry))
+		}
+		return dirs
+	})
 }
 
 // includes reports whether one of a play's own tasks runs the role.
@@ -185,12 +247,14 @@ func (p *project) includes(pl play) bool {
 
 // namesAt has, as unknown, the variables of the files at a path.
 func (p *project) namesAt(place string) variables {
-	all := variables{}
-	for _, file := range p.filesAt(place, 0) {
-		v, _ := p.document(file) // It is reported where its values count.
-		maps.Copy(all, variablesOf(v).doubted())
-	}
-	return all
+	return p.names.Get(place, func() variables {
+		all := variables{}
+		for _, file := range p.filesAt(place, 0) {
+			v, _ := p.document(file) // It is reported where its values count.
+			maps.Copy(all, variablesOf(v).doubted())
+		}
+		return all
+	})
 }
 
 // agreed merges some places, with unknown for a variable on which they differ,
@@ -200,12 +264,16 @@ func agreed(places []variables, allMustHave bool) variables {
 	if len(places) == 1 {
 		return all
 	}
-	for name, v := range all {
-		for _, place := range places {
-			other, given := place[name]
-			if given && !sameValue(other, v) || !given && allMustHave {
-				all[name] = jinja.Value{}
-			}
+	given, differs := map[string]int{}, map[string]bool{}
+	for _, place := range places {
+		for name, v := range place {
+			given[name]++
+			differs[name] = differs[name] || !sameValue(v, all[name])
+		}
+	}
+	for name := range all {
+		if differs[name] || allMustHave && given[name] < len(places) {
+			all[name] = jinja.Value{}
 		}
 	}
 	return all
@@ -235,24 +303,36 @@ func (p *project) setByTasks(v jinja.Value, dir string, set variables) {
 		case "add_host", "group_by":
 			p.regroups = true
 		case "import_role", "include_role":
-			if dir := p.roleNamed(e.Value); dir != p.role && !slices.Contains(p.imported, dir) {
-				p.imported = append(p.imported, dir)
+			if dir := p.roleNamed(e.Value); dir != p.role {
+				p.imported[dir] = true
 			}
 		case "include_vars":
-			if name := cmp.Or(textOf(e.Value), textOf(field(e.Value, "file")), textOf(field(e.Value, "dir"))); name != "" {
-				for _, folder := range []string{filepath.Join(dir, "vars"), filepath.Join(dir, "tasks"), dir, p.roots[0]} {
-					maps.Copy(set, p.namesAt(filepath.Join(folder, filepath.FromSlash(name))))
-				}
-			}
-			for _, folder := range []string{filepath.Join(dir, "vars"), filepath.Join(p.roots[0], "vars")} {
-				for _, name := range p.list(folder) {
-					if !strings.HasPrefix(name, "main.") {
-						maps.Copy(set, p.namesAt(filepath.Join(folder, name)))
-					}
-				}
-			}
+			p.includeVariables(cmp.Or(textOf(e.Value), textOf(field(e.Value, "file")), textOf(field(e.Value, "dir"))), dir, set)
 		default:
 			p.setByTasks(e.Value, dir, set)
+		}
+	}
+}
+
+// includeVariables adds, as unknown, what a task in a folder can include by a
+// name, or by one that depends on a variable. Each place is added once.
+func (p *project) includeVariables(name, dir string, set variables) {
+	if name != "" {
+		for _, folder := range []string{filepath.Join(dir, "vars"), filepath.Join(dir, "tasks"), dir, p.roots[0]} {
+			if place := filepath.Join(folder, filepath.FromSlash(name)); !p.included[place] {
+				p.included[place] = true
+				maps.Copy(set, p.namesAt(place))
+			}
+		}
+	}
+	for _, folder := range []string{filepath.Join(dir, "vars"), filepath.Join(p.roots[0], "vars")} {
+		if !p.searched[folder] {
+			p.searched[folder] = true
+			for _, name := range p.list(folder) {
+				if !strings.HasPrefix(name, "main.") {
+					maps.Copy(set, p.namesAt(filepath.Join(folder, name)))
+				}
+			}
 		}
 	}
 }
@@ -281,15 +361,15 @@ func (p *project) plays() (plays []play) {
 	return plays
 }
 
-// hosts is the play's pattern, or "all" if a variable gives it.
-func (pl play) hosts() string {
+// hosts are the parts of the play's pattern, or "all" if a variable gives it.
+func (pl play) hosts() []string {
 	v := field(pl.Value, "hosts")
 	list, _ := v.V.([]jinja.Value)
-	pattern := textOf(v)
+	patterns := []string{textOf(v)}
 	for _, item := range list {
-		pattern += cmp.Or(textOf(item), "all") + ","
+		patterns = append(patterns, cmp.Or(textOf(item), "all"))
 	}
-	return cmp.Or(pattern, "all")
+	return patternWord.FindAllString(cmp.Or(strings.Join(patterns, ","), "all"), -1)
 }
 
 func (p *project) playVariables(pl play) variables {
@@ -311,7 +391,9 @@ func (p *project) playVariables(pl play) variables {
 		found := cmp.Or(p.found(filepath.Join(pl.dir, "vars", name)), p.found(filepath.Join(pl.dir, name)))
 		// A file of secrets is often kept out of the repository.
 		p.incomplete = p.incomplete || found == ""
-		vars = p.layered(vars, p.variablesAt(found))
+		for name, v := range p.variablesAt(found) {
+			p.lay(vars, name, v)
+		}
 	}
 	return vars
 }

@@ -51,24 +51,36 @@ func merged(layers ...variables) variables {
 	return all
 }
 
+// extended adds to a place, which may be nil, and returns it.
+func extended(place, more variables) variables {
+	if place == nil {
+		place = variables{}
+	}
+	maps.Copy(place, more)
+	return place
+}
+
 // layered lays each of some places over those before it, as the project's Ansible does.
 func (p *project) layered(layers ...variables) variables {
-	if !p.mergesDicts {
-		return merged(layers...)
-	}
 	all := variables{}
 	for _, layer := range layers {
 		for name, v := range layer {
-			over, isDict := v.V.(jinja.Dict)
-			if under, given := all[name]; given && isDict && under.V == nil {
-				v = jinja.Value{}
-			} else if isDict {
-				v.V = entries(under).With(over, true)
-			}
-			all[name] = v
+			p.lay(all, name, v)
 		}
 	}
 	return all
+}
+
+// lay sets one variable over what a place has.
+func (p *project) lay(place variables, name string, v jinja.Value) {
+	if over, isDict := v.V.(jinja.Dict); isDict && p.mergesDicts {
+		if under, given := place[name]; given && under.V == nil {
+			v = jinja.Value{}
+		} else {
+			v.V = entries(under).With(over, true)
+		}
+	}
+	place[name] = v
 }
 
 // document reads a YAML file, which need not be there.

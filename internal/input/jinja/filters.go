@@ -103,7 +103,7 @@ func (r *renderer) filter(name string, in Value, a arguments) Value {
 	case name == "mandatory", name == "safe":
 		return in
 	}
-	if v, ok := scalarFilter(name, in, a); ok {
+	if v, ok := r.scalarFilter(name, in, a); ok {
 		return v
 	}
 	if v, ok := r.collectionFilter(name, in, a); ok {
@@ -122,7 +122,7 @@ func (r *renderer) filter(name string, in Value, a arguments) Value {
 var xmlEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&#34;", "'", "&#39;")
 
 // scalarFilter has those that are Ansible's own, or in which Gonja is not as Jinja is.
-func scalarFilter(name string, in Value, a arguments) (_ Value, ok bool) {
+func (r *renderer) scalarFilter(name string, in Value, a arguments) (_ Value, ok bool) {
 	text, _ := in.text()
 	x, isNumber := number(in.V)
 	switch {
@@ -132,7 +132,7 @@ func scalarFilter(name string, in Value, a arguments) (_ Value, ok bool) {
 	case name == "int" && len(a.list)+len(a.named) == 0:
 		return Value{V: wholeOf(in.V)}, true
 	case name == "regex_replace":
-		return regexReplace(text, a), true
+		return r.regexReplace(text, a), true
 	case name == "indent":
 		if width, ok := a.get(0, "width", 4).V.(int); ok && 0 <= width && width < 100 && len(a.list)+len(a.named) <= 1 {
 			return Value{V: lineStart.ReplaceAllString(text, "\n"+strings.Repeat(" ", width)+"$1")}, true
@@ -182,13 +182,19 @@ func wholeOf(v any) any {
 
 // regexReplace is unknown if it has a backslash, which Ansible reads one way in
 // a variable and another in a template, or a pattern that can match nothing at all.
-func regexReplace(text string, a arguments) Value {
+func (r *renderer) regexReplace(text string, a arguments) Value {
 	pattern, isText := a.get(0, "pattern", nil).V.(string)
 	replacement, isTextToo := a.get(1, "replacement", "").V.(string)
 	compiled, err := regexp.Compile(pattern)
 	plain := !strings.Contains(pattern+replacement, `\`) && len(a.list) <= 2 && len(a.named) == 0
 	if err != nil || !isText || !isTextToo || !plain || compiled.MatchString("") || len(text)*len(replacement) > maxWork {
 		return Value{}
+	}
+	// The search for each match of a pattern that is no plain text may go through all the rest.
+	if _, literal := compiled.LiteralPrefix(); !literal && text != "" {
+		if !r.spend(len(text)*len(pattern)) || !r.spend(len(text)*len(compiled.FindAllStringIndex(text, 1+r.budget/len(text)))) {
+			return Value{}
+		}
 	}
 	return Value{V: compiled.ReplaceAllLiteralString(text, replacement)}
 }
@@ -425,6 +431,9 @@ func (r *renderer) share(names []string, expression string) {
 			for _, pair := range [][2]string{{name, other}, {other, name}} {
 				if r.shares[pair[0]] == nil {
 					r.shares[pair[0]] = map[string]bool{}
+				}
+				if !r.spend(1) || !r.shares[pair[0]][pair[1]] && !r.spend(valueCost) {
+					return
 				}
 				r.shares[pair[0]][pair[1]] = true
 			}

@@ -22,13 +22,13 @@ type node struct {
 
 var (
 	inTag   = `((?:'[^']*'|"[^"]*"|[^'"])*?)`
-	mark    = lazyregexp.New(`(?s)\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}|\{#.*?#\}|\{\{[-+]?` + inTag + `-?\}\}|\{%[-+]?\s*(\w+)` + inTag + `[-+]?%\}`)
+	mark    = lazyregexp.New(`(?s)^(?:\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}|\{#.*?#\}|\{\{[-+]?` + inTag + `-?\}\}|\{%[-+]?\s*(\w+)` + inTag + `[-+]?%\})`)
 	assigns = lazyregexp.New(`^[^|]*=`)
 	// header is the first line, in which Ansible lets a template change Jinja's options.
 	header = lazyregexp.New(`^#jinja2:(.*)\n?`)
 	option = lazyregexp.New(`(\w+)\s*:\s*([^,]*)`)
-	// unclosed is a mark that is left in a text.
-	unclosed = lazyregexp.New(`\{[{%#]`)
+	// opening is the start of a mark.
+	opening = lazyregexp.New(`\{[{%#]`)
 )
 
 // layout says which white space around a statement is dropped.
@@ -66,12 +66,15 @@ func scan(f *source.File) (nodes []*node, err error) {
 		if trimmed {
 			end = at + len(strings.TrimRight(f.Text[at:max(at, end)], " \t\r\n"))
 		}
-		if m := unclosed.FindStringIndex(f.Text[at:max(at, end)]); m != nil && err == nil {
-			err = fault(f, at+m[0], "this %s is never closed", f.Text[at+m[0]:at+m[1]])
-		}
 		nodes = append(nodes, &node{span: source.Span{Start: at, End: max(at, end)}})
 	}
-	for _, m := range mark.FindAllStringSubmatchIndex(f.Text, -1) {
+	for {
+		m, err := nextMark(f, at)
+		if err != nil {
+			return nil, err
+		} else if m == nil {
+			break
+		}
 		span, text := source.Span{Start: m[0], End: m[1]}, f.Text[m[0]:m[1]]
 		end := span.Start
 		before := strings.TrimRight(f.Text[:end], " \t")
@@ -97,7 +100,30 @@ func scan(f *source.File) (nodes []*node, err error) {
 		at = len(f.Text) - len(rest)
 	}
 	addText(len(f.Text), false)
-	return nodes, err
+	return nodes, nil
+}
+
+// nextMark finds the first mark from an offset on, or nil. The search for an end
+// that is missing goes through all the rest, so the first such is an error.
+func nextMark(f *source.File, from int) ([]int, error) {
+	open := opening.FindStringIndex(f.Text[from:])
+	if open == nil {
+		return nil, nil
+	}
+	start := from + open[0]
+	m := mark.FindStringSubmatchIndex(f.Text[start:])
+	if m == nil {
+		return nil, fault(f, start, "this %s is never closed", f.Text[start:start+2])
+	}
+	for i := range m {
+		if m[i] >= 0 {
+			m[i] += start
+		}
+	}
+	if m[6] >= 0 && f.Text[m[6]:m[7]] == "raw" && f.Text[start+2] != '+' {
+		return nil, fault(f, start, "this raw has no endraw")
+	}
+	return m, nil
 }
 
 func fault(f *source.File, offset int, format string, args ...any) error {

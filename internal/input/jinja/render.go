@@ -265,11 +265,14 @@ var (
 	word     = lazyregexp.New(`\w+`)
 )
 
+// localCost is the work of copying one name into a scope.
+const localCost = 4
+
 // scope returns a renderer for one turn of a loop, in which names stand for an item.
 func (r *renderer) scope(names []string, item Value) *renderer {
 	inner := *r
 	inner.locals = maps.Clone(r.locals)
-	r.spend(len(r.locals))
+	r.spend(localCost * len(r.locals))
 	for i, name := range names {
 		inner.locals[name] = item
 		if len(names) > 1 {
@@ -290,6 +293,9 @@ func (r *renderer) loop(n *node) {
 	all, known := r.evaluate(head[2]).items()
 	var items []Value
 	for _, item := range all {
+		if !r.spend(len(names)) {
+			return
+		}
 		kept, sure := r.scope(names, item).evaluate(cmp.Or(head[3], "true")).truth()
 		known = known && sure
 		if kept {
@@ -304,6 +310,9 @@ func (r *renderer) loop(n *node) {
 		r.scope(nil, Value{}).all(n.next.body)
 	}
 	for i, item := range items {
+		if r.budget < 0 {
+			return
+		}
 		inner := r.scope(names, item)
 		var loop Dict
 		for name, v := range map[string]any{

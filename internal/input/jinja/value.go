@@ -61,10 +61,20 @@ func isScalar(v any) bool {
 // With returns d with the entries of another laid over it.
 func (d Dict) With(over Dict, recursive bool) Dict {
 	d = slices.Clone(d)
+	places := map[any]int{}
+	for i, e := range slices.Backward(d) {
+		if isScalar(e.Key.V) {
+			places[e.Key.V] = i
+		}
+	}
 	for _, e := range over {
-		i := d.index(e.Key.V)
-		if i < 0 {
+		if !isScalar(e.Key.V) {
 			d = append(d, e)
+			continue
+		}
+		i, known := places[e.Key.V]
+		if !known {
+			places[e.Key.V], d = len(d), append(d, e)
 			continue
 		}
 		under, underIsDict := d[i].Value.V.(Dict)
