@@ -54,8 +54,11 @@ func cloudera(d document) (configs []Config) {
 		configs = append(configs, clouderaService(v))
 		return false
 	})
-	for i := range configs {
-		configs[i].Stack = clouderaRelease(d.root)
+	if len(configs) > 0 {
+		stack := clouderaRelease(d.root)
+		for i := range configs {
+			configs[i].Stack = stack
+		}
 	}
 	return configs
 }
@@ -91,6 +94,49 @@ type scope struct {
 	oneRole  bool
 	// named are the Manager's own settings, which the valves beat.
 	named, valves []placed
+	byKey         map[string]*ofKey
+}
+
+// ofKey are a scope's settings of one key.
+type ofKey struct{ named, valves []placed }
+
+func (s *scope) index() {
+	s.byKey = map[string]*ofKey{}
+	for i, p := range slices.Concat(s.named, s.valves) {
+		of := cmp.Or(s.byKey[p.Key], &ofKey{})
+		if i < len(s.named) {
+			of.named = append(of.named, p)
+		} else {
+			of.valves = append(of.valves, p)
+		}
+		s.byKey[p.Key] = of
+	}
+}
+
+// inForce is the setting that a scope's roles get, from the scope or the whole service.
+func (s *scope) inForce(key string, whole *scope) (placed, bool) {
+	own, shared := cmp.Or(s.byKey[key], &ofKey{}), cmp.Or(whole.byKey[key], &ofKey{})
+	for _, layer := range [][]placed{own.valves, shared.valves, own.named, shared.named} {
+		for _, p := range slices.Backward(layer) {
+			if s.decides(p) {
+				return p, true
+			}
+		}
+	}
+	return placed{}, false
+}
+
+// kindsOf groups the scopes that get the same where they set nothing.
+func kindsOf(scopes []scope) [][]*scope {
+	type kind struct {
+		roleType string
+		oneRole  bool
+	}
+	alike := map[kind][]*scope{}
+	for i, s := range scopes {
+		alike[kind{s.roleType, s.oneRole}] = append(alike[kind{s.roleType, s.oneRole}], &scopes[i])
+	}
+	return slices.Collect(maps.Values(alike))
 }
 
 // placed is a setting with the file that gets it.
@@ -100,7 +146,7 @@ type placed struct {
 }
 
 // decides reports whether a scope's roles are those whose reading of a setting counts.
-func (s scope) decides(p placed) bool {
+func (s *scope) decides(p placed) bool {
 	reader := "RESOURCEMANAGER"
 	if p.fileType == "mapred-site" {
 		reader = "GATEWAY"
@@ -131,31 +177,33 @@ func clouderaService(v source.Value) Config {
 	for _, p := range slices.Concat(whole.named, whole.valves) {
 		s.define(p.fileType, p.Definition)
 	}
-	// inForce has what each scope's roles get.
-	inForce, last := make([]map[string]placed, len(scopes)), map[string]placed{}
-	for i, own := range scopes {
-		inForce[i] = map[string]placed{}
-		for _, p := range slices.Concat(whole.named, own.named, whole.valves, own.valves) {
-			if own.decides(p) {
-				inForce[i][p.Key] = p
-			}
-		}
+	// setters has the scopes that set each key. Thousands of roles may, or none.
+	last, setters := map[string]placed{}, map[string][]*scope{}
+	for i := range scopes {
+		own := &scopes[i]
+		own.index()
 		for _, p := range slices.Concat(own.named, own.valves) {
+			setters[p.Key] = append(setters[p.Key], own)
 			if own.decides(p) {
-				last[p.Key] = inForce[i][p.Key]
+				last[p.Key], _ = own.inForce(p.Key, &scopes[0])
 			}
 		}
 	}
+	kinds := kindsOf(scopes)
 	for _, key := range slices.Sorted(maps.Keys(last)) {
 		p := last[key]
-		for i, own := range scopes {
-			other, isSet := inForce[i][key]
+		differs := func(own *scope) bool {
+			other, isSet := own.inForce(key, &scopes[0])
 			// A role that does not override a setting has its group's.
-			compared := own.roleType != "" && own.decides(p) && (isSet || !own.oneRole)
-			if compared && other.Value != p.Value {
-				p.Unknown = true
-				s.varying[key] = p.Definition
-			}
+			return own.roleType != "" && own.decides(p) && (isSet || !own.oneRole) && other.Value != p.Value
+		}
+		inherits := func(kind []*scope) bool {
+			i := slices.IndexFunc(kind, func(own *scope) bool { return own.byKey[key] == nil })
+			return i >= 0 && differs(kind[i])
+		}
+		if slices.ContainsFunc(setters[key], differs) || slices.ContainsFunc(kinds, inherits) {
+			p.Unknown = true
+			s.varying[key] = p.Definition
 		}
 		s.define(p.fileType, p.Definition)
 	}
@@ -244,7 +292,7 @@ func (s *service) readValve(v source.Value) (settings []placed) {
 		return nil
 	}
 	content := hadoopconf.Release(releases.Newest).ReadXML(doc, NoIncludes)
-	s.Problems = slices.Concat(s.Problems, content.Problems, content.Slips)
+	s.Problems = append(append(s.Problems, content.Problems...), content.Slips...)
 	for _, d := range content.Definitions {
 		settings = append(settings, placed{d, safetyValves[v.Name]})
 	}

@@ -64,7 +64,17 @@ func compose(d document) (configs []Config) {
 	}
 	manager, node := find("resourcemanager"), find("nodemanager")
 	if manager < 0 {
+		read := map[string]bool{}
 		for _, s := range services {
+			// Services that only name the same files have the same settings.
+			var own Config
+			if own.setVariables(entries(s.Get("environment"))); len(own.Parts) == 0 {
+				names := strings.Join(envFiles(s), "\n")
+				if read[names] {
+					continue
+				}
+				read[names] = true
+			}
 			c := d.service(s)
 			if !slices.ContainsFunc(configs, func(other Config) bool { return reflect.DeepEqual(other.Parts, c.Parts) }) {
 				configs = append(configs, c)
@@ -90,16 +100,21 @@ func compose(d document) (configs []Config) {
 	return []Config{c}
 }
 
+func envFiles(service source.Value) (names []string) {
+	for _, file := range append([]source.Value{service.Get("env_file")}, service.Get("env_file").Members...) {
+		if name := cmp.Or(file.Text, file.Get("path").Text); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // service lays a service's variables over those of its files.
 func (d document) service(s source.Value) Config {
 	// One with no image of its own adds to a service of another file.
 	adds := s.Get("extends").Shape != source.Null || s.Get("image").Shape == source.Null && s.Get("build").Shape == source.Null
 	c := Config{Name: s.Name, Open: adds}
-	for _, file := range append([]source.Value{s.Get("env_file")}, s.Get("env_file").Members...) {
-		name := cmp.Or(file.Text, file.Get("path").Text)
-		if name == "" {
-			continue
-		}
+	for _, name := range envFiles(s) {
 		path := filepath.Join(filepath.Dir(d.path), filepath.FromSlash(name))
 		data, err := d.tree.Read(path)
 		if err != nil {

@@ -118,18 +118,34 @@ func parseJSON(f *source.File) (source.Value, error) {
 }
 
 // placeIn turns lines and columns of a text into those of the file that holds it.
-func placeIn(text *source.File, v *source.Value) {
-	for _, at := range []*finding.Origin{&v.At, &v.NameAt} {
-		if at.Line > 0 {
-			line, _ := text.Line(at.Line)
-			runes := []rune(line)
-			before := string(runes[:min(max(at.Column-1, 0), len(runes))])
-			*at = text.Origin(text.LineOffset(at.Line) + len(before))
+func placeIn(text *source.File, root *source.Value) {
+	// columns has the offset of each column of a line, and of its end.
+	columns := map[int][]int{}
+	var place func(v *source.Value)
+	place = func(v *source.Value) {
+		for _, at := range []*finding.Origin{&v.At, &v.NameAt} {
+			if at.Line > 0 {
+				if columns[at.Line] == nil {
+					columns[at.Line] = columnsOf(text, at.Line)
+				}
+				offsets := columns[at.Line]
+				*at = text.Origin(offsets[min(max(at.Column-1, 0), len(offsets)-1)])
+			}
+		}
+		for i := range v.Members {
+			place(&v.Members[i])
 		}
 	}
-	for i := range v.Members {
-		placeIn(text, &v.Members[i])
+	place(root)
+}
+
+func columnsOf(f *source.File, n int) (offsets []int) {
+	line, _ := f.Line(n)
+	start := f.LineOffset(n)
+	for i := range line {
+		offsets = append(offsets, start+i)
 	}
+	return append(offsets, start+len(line))
 }
 
 var outsideStrings = lazyregexp.New(`(?m)(?:^|"\s*:)\s*(?:[$%]\{|\{[{%#]|\(\(computed)`)
