@@ -69,27 +69,67 @@ func applyTo(f *File, edits []finding.Edit) ([]byte, error) {
 		return nil, err
 	}
 	wellFormed := f.Root() != nil
-	for i := range jobs {
-		if jobs[i].offset == removed {
-			continue
-		}
-		s, err := jobs[i].splice(f)
+	for len(jobs) > 0 {
+		splices, n, err := independent(f, jobs)
 		if err != nil {
 			return nil, err
 		}
-		data, err := f.WithText(f.Text[:s.Start] + s.text + f.Text[s.End:]).Bytes()
+		slices.SortFunc(splices, func(a, b splice) int { return a.Start - b.Start })
+		var text strings.Builder
+		from := 0
+		for _, s := range splices {
+			text.WriteString(f.Text[from:s.Start] + s.text)
+			from = s.End
+		}
+		data, err := f.WithText(text.String() + f.Text[from:]).Bytes()
 		if err != nil {
 			return nil, err
 		}
-		f = NewFile(f.Path, data)
+		f, jobs = NewFile(f.Path, data), jobs[n:]
 		if wellFormed && f.Root() == nil {
 			return nil, errors.New("the edit would leave it malformed")
 		}
-		for j := i + 1; j < len(jobs); j++ {
-			jobs[j].offset = s.moved(jobs[j].offset)
+		for _, s := range slices.Backward(splices) {
+			for i := range jobs {
+				jobs[i].offset = s.moved(jobs[i].offset)
+			}
 		}
+		jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.offset == removed })
 	}
 	return f.Data, nil
+}
+
+// independent gives the splices of the first n jobs, none of which bears on
+// another. The file is then parsed again once for them all.
+func independent(f *File, jobs []job) (splices []splice, n int, err error) {
+	// A replacement may have changed the value of any key.
+	lines, names, replaced := map[int]bool{}, map[string]bool{}, false
+	for _, j := range jobs {
+		s, err := j.splice(f)
+		// An insertion is laid out by its neighbours, and a rename that meets another setting compares values.
+		alone := s.Start == s.End || j.Op == finding.OpRename && (s.text == "" || len(j.rivals) > 1)
+		if n == 0 && (err != nil || alone) {
+			return []splice{s}, 1, err
+		}
+		if err != nil || alone {
+			break
+		}
+		touched := []int{f.LineStart(max(j.offset, 0))}
+		for at := s.Start; at < s.End; at = f.LineEnd(at) + 1 {
+			touched = append(touched, f.LineStart(at))
+		}
+		needs := j.Op == finding.OpSet && names[j.Key] || j.Op == finding.OpRename && (names[j.Key] || names[j.New] || replaced)
+		if needs || slices.ContainsFunc(touched, func(line int) bool { return lines[line] }) {
+			break
+		}
+		for _, line := range touched {
+			lines[line] = true
+		}
+		names[j.Key], names[j.Old], names[j.New] = true, true, true
+		replaced = replaced || j.Op == finding.OpReplace
+		splices, n = append(splices, s), n+1
+	}
+	return splices, n, nil
 }
 
 func locate(f *File, edits []finding.Edit) ([]job, error) {
@@ -145,7 +185,7 @@ func (j job) splice(f *File) (splice, error) {
 func (j job) replace(f *File) (splice, error) {
 	rest, replacement := f.Text[j.offset:f.LineEnd(j.offset)], j.New
 	spellings := []string{j.Old}
-	if f.IsXML() && !inCDATA(f.Text[:j.offset]) {
+	if f.IsXML() && !inCDATA(f.Text[f.elementStart(j.offset):j.offset]) {
 		spellings, replacement = []string{escape(j.Old), j.Old}, escape(j.New)
 	}
 	for _, old := range spellings {

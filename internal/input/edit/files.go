@@ -52,6 +52,10 @@ type File struct {
 	parsed bool
 	root   *source.Element
 	lines  []int
+	// named has the <property> elements of each parent, by their names.
+	named map[*source.Element]map[string][]*source.Element
+	// properties is the file, read as lines of settings.
+	properties *source.Properties
 }
 
 // NewFile decodes a file of any kind.
@@ -122,4 +126,39 @@ func (f *File) ElementAt(offset int) *source.Element {
 		}
 		found = level[i]
 	}
+}
+
+// elementStart is where the innermost element that holds an offset starts, or 0.
+func (f *File) elementStart(offset int) int {
+	if e := f.ElementAt(offset); e != nil {
+		return e.Outer.Start
+	}
+	return 0
+}
+
+// propertiesNamed lists the <property> elements of a parent that set a key.
+func (f *File) propertiesNamed(parent *source.Element, key string) []*source.Element {
+	if f.named == nil {
+		f.named = map[*source.Element]map[string][]*source.Element{}
+	}
+	if f.named[parent] == nil {
+		byName := map[string][]*source.Element{}
+		for _, p := range parent.All("property") {
+			byName[field(p, "name")] = append(byName[field(p, "name")], p)
+		}
+		f.named[parent] = byName
+	}
+	return f.named[parent][key]
+}
+
+// entries are the settings of a file of lines.
+func (f *File) entries() ([]source.Property, error) {
+	if f.properties == nil {
+		properties, err := source.ParseProperties(f.Path, f.Data)
+		if err != nil {
+			return nil, err
+		}
+		f.properties = properties
+	}
+	return f.properties.Entries, nil
 }

@@ -18,19 +18,19 @@ func (j job) inLines(f *File) (splice, error) {
 	if strings.ContainsAny(j.New, "\\\r\n") {
 		return splice{}, errors.New("the new text would need escapes")
 	}
-	props, err := source.ParseProperties(f.Path, f.Data)
+	entries, err := f.entries()
 	if err != nil {
 		return splice{}, err
 	}
 	if j.Op == finding.OpSet {
-		return j.setLine(f, props.Entries), nil
+		return j.setLine(f, entries), nil
 	}
-	i := slices.IndexFunc(props.Entries, func(p source.Property) bool { return j.offset <= p.Outer.End })
-	if i < 0 || props.Entries[i].Key != j.Key {
+	i := slices.IndexFunc(entries, func(p source.Property) bool { return j.offset <= p.Outer.End })
+	if i < 0 || entries[i].Key != j.Key {
 		return splice{}, fmt.Errorf("line %d does not set %s", j.At.Line, j.Key)
 	}
-	own, twice := props.Entries[i], false
-	for _, p := range props.Entries {
+	own, twice := entries[i], false
+	for _, p := range entries {
 		if j.Op == finding.OpRename && j.clashes(p.Key, p.Value, own.Value) {
 			return splice{}, nil
 		}

@@ -66,14 +66,16 @@ func (j job) changeProperty(f *File) (splice, error) {
 	if own == nil || own.Parent == nil || field(own, "name") != j.Key {
 		return splice{}, fmt.Errorf("line %d does not set %s in so many words", j.At.Line, j.Key)
 	}
-	twice := false
-	for _, p := range own.Parent.All("property") {
-		if j.Op == finding.OpRename && j.clashes(field(p, "name"), field(p, "value"), field(own, "value")) {
-			return splice{}, nil
+	if j.Op == finding.OpRename {
+		for _, name := range append([]string{j.New}, j.rivals...) {
+			for _, p := range f.propertiesNamed(own.Parent, name) {
+				if j.clashes(name, field(p, "value"), field(own, "value")) {
+					return splice{}, nil
+				}
+			}
 		}
-		twice = twice || field(p, "name") == j.New
 	}
-	if j.Op == finding.OpRemove || twice {
+	if j.Op == finding.OpRemove || len(f.propertiesNamed(own.Parent, j.New)) > 0 {
 		return removal(f, own.Outer), nil
 	}
 	return setField(f, own, "name", j.New), nil
@@ -107,10 +109,8 @@ func (j job) setProperty(f *File) (splice, error) {
 	if conf.Name != "configuration" {
 		return splice{}, errors.New("it has no <configuration> for " + j.Key)
 	}
-	for _, p := range slices.Backward(conf.All("property")) {
-		if field(p, "name") == j.Key {
-			return setField(f, p, "value", j.New), nil
-		}
+	if all := f.propertiesNamed(conf, j.Key); len(all) > 0 {
+		return setField(f, all[len(all)-1], "value", j.New), nil
 	}
 	return appendTo(f, conf, property), nil
 }

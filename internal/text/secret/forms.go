@@ -19,11 +19,15 @@ const (
 	// argument is a value on a command line, where & and ; can be part of it.
 	argument = `(?:` + quoted + `|([^\s"'<]+))`
 
+	// These stop at their first end. A lazy .*? could go past it, so that each search read all the rest.
+	comment = `<!--(?:-?[^-]|--+[^->])*--+>`
+	cdata   = `<!\[CDATA\[(?:\]?[^\]]|\]\]+[^\]>])*\]\]+>`
+
 	// Tags are matched loosely, since it is the mistyped ones that get quoted.
 	openTag  = `<[\w:-]+(?:\s[^<>]*)?>`
 	closeTag = `</?[\w:-]*>`
-	xmlText  = `((?s:<!\[CDATA\[.*?\]\]>|<!--.*?-->|[^<])*)`
-	between  = `(?s:\s|<!--.*?-->|<description>[^<]*</description>|<final>[^<]*</final>)*`
+	xmlText  = `((?:` + cdata + `|` + comment + `|[^<])*)`
+	between  = `(?:\s|` + comment + `|<description>[^<]*</description>|<final>[^<]*</final>)*`
 )
 
 // hints are parts of every word, in lower case.
