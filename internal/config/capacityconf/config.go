@@ -52,10 +52,12 @@ type Config struct {
 	// the part that was read, and Problems says only that.
 	Cut bool
 
-	cluster       *cluster.Cluster
-	profile       profile
-	names         names
-	mappings      []mapping
+	cluster  *cluster.Cluster
+	profile  profile
+	names    names
+	mappings []mapping
+	// mappingsFor has the places in mappings of those for each subject.
+	mappingsFor   map[subject][]int
 	override      settings.Value[bool]
 	userParallel  map[string]settings.Value[int64]
 	usersParallel settings.Value[int64]

@@ -35,6 +35,20 @@ type mapping struct {
 	origin finding.Origin
 }
 
+// subject is whom a mapping is for. It is zero for those that are for all.
+type subject struct{ kind, source string }
+
+func (l *loader) addMapping(m mapping) {
+	var who subject
+	if m.source != "" || m.kind == "group" {
+		who = subject{m.kind, m.source}
+	}
+	if l.mappingsFor == nil {
+		l.mappingsFor = map[subject][]int{}
+	}
+	l.mappings, l.mappingsFor[who] = append(l.mappings, m), append(l.mappingsFor[who], len(l.mappings))
+}
+
 func (l *loader) readMappings() {
 	l.override = need(l, settings.MappingsOverride.Read(l.r))
 	format := need(l, settings.MappingFormat.Read(l.r))
@@ -82,7 +96,7 @@ func (l *loader) readLegacy(s *settings.Setting[[]string], fields int) {
 		if m.source == "%"+m.kind && m.kind != "group" {
 			m.source = ""
 		}
-		l.mappings = append(l.mappings, m)
+		l.addMapping(m)
 	}
 }
 
@@ -121,7 +135,7 @@ func (l *loader) readJSON() {
 			continue
 		}
 		m.origin = text.Origin
-		l.mappings = append(l.mappings, m)
+		l.addMapping(m)
 	}
 }
 

@@ -42,6 +42,8 @@ func (c *Config) TakesPaths() bool { return c.profile.fullPaths }
 // configuration and those that it has created since.
 type Directory struct {
 	*Config
+	// NoHints spares a caller that shows no rejection the search for a like name.
+	NoHints  bool
 	created  names
 	children map[*Queue]int64
 }
@@ -86,6 +88,9 @@ func (d *Directory) missing(name string) string {
 		return fmt.Sprintf("queue %q may mean %s or %s, so it needs its full path", name, found[0].Path, found[1].Path)
 	case len(found) == 1:
 		return fmt.Sprintf("Hadoop %v knows queue %q only by its short name, %q", d.cluster.Hadoop().Version, name, found[0].Name)
+	}
+	if d.NoHints {
+		return fmt.Sprintf("there is no queue %q", name)
 	}
 	var leaves []string
 	for _, q := range d.Queues {

@@ -94,12 +94,8 @@ func (d *Directory) mapped(s Submission) (string, *mapping, *Rejection) {
 		}
 		return d.byRules(s)
 	}
-	for i := range d.mappings {
-		m := &d.mappings[i]
-		if !m.matches(s) {
-			continue
-		}
-		// The first match settles it, even if its queue is not used.
+	// The first match settles it, even if its queue is not used.
+	if m := d.firstMapping(s); m != nil {
 		name := d.legacyTarget(m, s)
 		if d.profile.fullPaths && len(d.all(name)) > 1 {
 			// The mapping fails before anything looks at the queue that was asked for.
@@ -108,9 +104,27 @@ func (d *Directory) mapped(s Submission) (string, *mapping, *Rejection) {
 		if _, leaf := splitPath(name); name != "" && (free || d.profile.mappings != leafNames && leaf == s.Queue) {
 			return name, m, nil
 		}
-		break
 	}
 	return s.Queue, nil, nil
+}
+
+// firstMapping tries only those that can match, as a site may have one for each of its users.
+func (d *Directory) firstMapping(s Submission) *mapping {
+	subjects := []subject{{}, {"user", s.User}, {"application", s.Name}}
+	for _, group := range s.Groups {
+		subjects = append(subjects, subject{"group", group})
+	}
+	first := len(d.mappings)
+	for _, who := range subjects {
+		places := d.mappingsFor[who]
+		if i := slices.IndexFunc(places, func(at int) bool { return d.mappings[at].matches(s) }); i >= 0 {
+			first = min(first, places[i])
+		}
+	}
+	if first == len(d.mappings) {
+		return nil
+	}
+	return &d.mappings[first]
 }
 
 func (m *mapping) matches(s Submission) bool {

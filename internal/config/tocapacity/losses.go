@@ -34,10 +34,20 @@ func addFact(f *finding.Finding, label, value string, at finding.Origin) {
 	f.Facts = append(f.Facts, finding.Fact{Label: label, Value: value, Origin: at})
 }
 
-// addSetting adds a setting once, however many queues inherit it.
 func addSetting[T any](f *finding.Finding, v settings.Value[T], value string) {
-	if !slices.ContainsFunc(f.Facts, func(other finding.Fact) bool { return other.Label == v.Key }) {
-		addFact(f, v.Key, value, v.Origin)
+	addFact(f, v.Key, value, v.Origin)
+}
+
+// keepSettings is keep, with each setting once, however many queues inherit it.
+func (c *Conversion) keepSettings(causes ...finding.Finding) {
+	for _, f := range causes {
+		seen := map[string]bool{}
+		f.Facts = slices.DeleteFunc(f.Facts, func(fact finding.Fact) bool {
+			again := seen[fact.Label]
+			seen[fact.Label] = true
+			return again
+		})
+		c.keep(f)
 	}
 }
 
@@ -93,7 +103,7 @@ func (c *Conversion) lostRunningLimits(queues []*fairconf.Queue) {
 			addSetting(&f, apps, count(apps.V))
 		}
 	}
-	c.keep(f)
+	c.keepSettings(f)
 }
 
 func (c *Conversion) lostSizes(queues []*fairconf.Queue) {
@@ -131,7 +141,7 @@ func (c *Conversion) lostSizes(queues []*fairconf.Queue) {
 			addSetting(&container, q.MaxContainer, "dropped")
 		}
 	}
-	c.keep(unsized, uneven, onRoot, container, fixed)
+	c.keepSettings(unsized, uneven, onRoot, container, fixed)
 }
 
 func limitsOther(q *fairconf.Queue) bool {
@@ -166,7 +176,7 @@ func (c *Conversion) lostPolicies(queues []*fairconf.Queue) {
 	if !c.dominant {
 		addSetting(&memory, c.fair.Root.Policy, string(c.fair.Root.Policy.V))
 	}
-	c.keep(ordering, reserved, drf, weightless, memory)
+	c.keepSettings(ordering, reserved, drf, weightless, memory)
 }
 
 func (c *Conversion) lostPreemption(queues []*fairconf.Queue) {
@@ -190,7 +200,7 @@ func (c *Conversion) lostPreemption(queues []*fairconf.Queue) {
 	for _, key := range c.from.Keys(settings.AMPreemption.Key) {
 		addSetting(&f, r.Text(key), "dropped; AMs are taken last")
 	}
-	c.keep(f)
+	c.keepSettings(f)
 }
 
 // lostQueues names the queues that were added, renamed or left out.
@@ -256,5 +266,5 @@ func (c *Conversion) lostSiteSettings() {
 	if c.mustEnableACLs() {
 		addSetting(&acls, c.fair.Root.Submit, "not everyone")
 	}
-	c.keep(sizes, dropped, awakened, acls)
+	c.keepSettings(sizes, dropped, awakened, acls)
 }

@@ -105,19 +105,20 @@ func (c *Conversion) takesEveryone(r *fairconf.Rule) bool {
 func (c *Conversion) pins(placed []fairPlacement) []string {
 	config := capacityconf.Load(c.Cluster(c.Settings(nil)))
 	var pins []string
+	pinned := map[string]bool{}
 	for _, p := range placed {
 		mapped := p.Queue == defaultName || !c.heedsRequests()
 		if p.leaf == nil || !mapped || listable(p.User) != p.User {
 			continue
 		}
-		path, queues := c.Path(p.leaf.Path), config.Directory()
+		path, queues := c.Path(p.leaf.Path), directoryOf(config)
 		target := c.spelling(path)
 		if !c.Declares(path) {
 			target = c.spelling(words.BeforeLastDot(path)) + "." + words.AfterLastDot(path)
 		}
 		pin := "u:" + p.User + ":" + target
-		if landing(&queues, p.Submission) != path && !slices.Contains(pins, pin) {
-			pins = append(pins, pin)
+		if landing(&queues, p.Submission) != path && !pinned[pin] {
+			pins, pinned[pin] = append(pins, pin), true
 		}
 	}
 	return pins

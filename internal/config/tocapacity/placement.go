@@ -120,7 +120,7 @@ func landing(queues *capacityconf.Directory, s Submission) string {
 
 // afterUse is the queues once those that the submissions need have been made.
 func (c *Conversion) afterUse(config *capacityconf.Config, placed []fairPlacement) *capacityconf.Directory {
-	queues, made := config.Directory(), map[string]bool{}
+	queues, made := directoryOf(config), map[string]bool{}
 	for _, p := range placed {
 		for _, name := range c.namesFor(p) {
 			q, _ := queues.Place(capacityconf.Submission{User: p.User, Groups: p.Groups, Queue: name})
@@ -175,7 +175,7 @@ func (c *Conversion) follow(p fairPlacement, states ...*capacityconf.Directory) 
 // comparePlacement places the known submissions, and samples of all others, on
 // the new configuration, and reports those that go elsewhere.
 func (c *Conversion) comparePlacement(config *capacityconf.Config, placed []fairPlacement) {
-	fresh := config.Directory()
+	fresh := directoryOf(config)
 	used := c.afterUse(config, placed)
 	c.mustAsk = map[string]string{}
 	renamed := rules.PlacedDifferently.New(finding.Origin{}, "jobs must name their queues otherwise, or Capacity on Hadoop %v rejects or misplaces them", c.to)
@@ -208,4 +208,11 @@ func (c *Conversion) comparePlacement(config *capacityconf.Config, placed []fair
 
 func moves(fair, capacity string) string {
 	return fmt.Sprintf("%s today, %s under Capacity", cmp.Or(fair, "rejected"), cmp.Or(capacity, "rejected"))
+}
+
+// directoryOf is only asked where applications land.
+func directoryOf(config *capacityconf.Config) capacityconf.Directory {
+	d := config.Directory()
+	d.NoHints = true
+	return d
 }
