@@ -233,11 +233,21 @@ func sum(runs []*run) group {
 // faults are the rules that it broke, but for its outcome.
 func (r *run) faults() (ids []string) {
 	for _, f := range r.Faults {
-		if !isOutcome(f.Rule) && !slices.Contains(ids, f.Rule) {
+		if !isOutcome(f.Rule) {
 			ids = append(ids, f.Rule)
 		}
 	}
-	return ids
+	return distinct(ids)
+}
+
+// distinct drops each name that came before.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
 }
 
 // tally counts the jobs under each name, the commonest first.

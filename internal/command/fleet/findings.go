@@ -35,8 +35,9 @@ func (f *Figures) findings(top int, t measure.Thresholds) (found []finding.Findi
 	for _, s := range first(f.Slower, top) {
 		found = append(found, s.finding())
 	}
+	hits := f.hits()
 	for _, c := range tally(f.Jobs, (*run).faults) {
-		found = append(found, f.fault(c))
+		found = append(found, faultFinding(c, hits[c.Name]))
 	}
 	// By name, errors come before warnings.
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
@@ -54,20 +55,29 @@ func (f *Figures) failures() finding.Finding {
 	return found
 }
 
-func (f *Figures) fault(c count) finding.Finding {
-	type hit struct {
-		*run
-		job.Fault
-	}
-	var hits []hit
-	severity := finding.Warning
+// hit is a run's first fault of some rule.
+type hit struct {
+	*run
+	job.Fault
+}
+
+// hits are by rule, the latest first.
+func (f *Figures) hits() map[string][]hit {
+	byRule := map[string][]hit{}
 	for _, r := range slices.Backward(f.Jobs) {
-		if at := slices.IndexFunc(r.Faults, func(x job.Fault) bool { return x.Rule == c.Name }); at >= 0 {
-			hits = append(hits, hit{r, r.Faults[at]})
-			if r.Faults[at].Severity == finding.Error {
-				severity = finding.Error
+		for _, x := range r.Faults {
+			if hits := byRule[x.Rule]; len(hits) == 0 || hits[len(hits)-1].run != r {
+				byRule[x.Rule] = append(hits, hit{r, x})
 			}
 		}
+	}
+	return byRule
+}
+
+func faultFinding(c count, hits []hit) finding.Finding {
+	severity := finding.Warning
+	if slices.ContainsFunc(hits, func(h hit) bool { return h.Severity == finding.Error }) {
+		severity = finding.Error
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(b.Fault.Cost.Seconds, a.Fault.Cost.Seconds), cmp.Compare(b.Fault.Cost.MBSeconds, a.Fault.Cost.MBSeconds),

@@ -53,17 +53,23 @@ func best(all []Record) Record {
 	if first.Job == nil || len(all) == 1 {
 		return first
 	}
-	j := *first.Job
+	j, known := *first.Job, map[string]bool{}
+	j.Faults = slices.Clip(j.Faults)
+	for _, f := range j.Faults {
+		known[f.Rule] = true
+	}
 	for _, r := range all[1:] {
 		if r.Job == nil || !r.Job.LocalTime && !r.Job.Start.IsZero() {
 			continue
 		}
 		for _, f := range r.Job.Faults {
-			if !slices.ContainsFunc(j.Faults, func(known job.Fault) bool { return known.Rule == f.Rule }) {
-				j.Faults = append(slices.Clip(j.Faults), f)
-				j.tag()
+			if !known[f.Rule] {
+				known[f.Rule], j.Faults = true, append(j.Faults, f)
 			}
 		}
+	}
+	if len(j.Faults) > len(first.Job.Faults) {
+		j.tag()
 	}
 	first.Job = &j
 	return first

@@ -33,11 +33,7 @@ func (j *Job) tag() {
 		state = "unfinished"
 	}
 	j.Tags = []string{j.Engine, state}
-	add := func(tag string) {
-		if !slices.Contains(j.Tags, tag) {
-			j.Tags = append(j.Tags, tag)
-		}
-	}
+	add := func(tag string) { j.Tags = append(j.Tags, tag) }
 	for _, f := range j.Faults {
 		if !isOutcome(f.Rule) {
 			add(f.Rule)
@@ -55,6 +51,7 @@ func (j *Job) tag() {
 	} else if j.State == succeeded && len(j.Faults) == 0 {
 		add(tagHealthy)
 	}
+	j.Tags = distinct(j.Tags)
 }
 
 // addTag adds one that a healthy job does not have.

@@ -113,11 +113,9 @@ func slowHosts(runs []*run) []host {
 	for _, c := range tally(runs, func(r *run) (names []string) {
 		for _, h := range r.SlowHosts {
 			lost[h.Host] = measure.SlowHost{Host: h.Host, Tasks: lost[h.Host].Tasks + h.Tasks, Seconds: lost[h.Host].Seconds + h.Seconds}
-			if !slices.Contains(names, h.Host) {
-				names = append(names, h.Host)
-			}
+			names = append(names, h.Host)
 		}
-		return names
+		return distinct(names)
 	}) {
 		hosts = append(hosts, host{lost[c.Name], c.Jobs, c.Latest})
 	}

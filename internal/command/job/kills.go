@@ -5,6 +5,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/engine/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/engine/memkill"
 	"github.com/yarndoc/yarndoc/yarnclient"
+	"slices"
 )
 
 // engineUnknown is for an application of which only messages were read.
@@ -12,11 +13,18 @@ const engineUnknown = "unknown"
 
 // withKills gives each kill to its job, which it adds if need be.
 func withKills(jobs []*Job, kills []memkill.Kill, source string) []*Job {
+	byApp := map[string]*Job{}
+	for _, j := range slices.Backward(jobs) {
+		byApp[appOf(j.ID)] = j
+	}
 	for _, k := range kills {
-		owner := ownerOf(jobs, k)
-		if owner == nil {
-			owner = &Job{Summary: Summary{ID: appOf(k.Container), Engine: engineUnknown, State: StateUnknown, Sources: []string{source}}}
-			jobs = append(jobs, owner)
+		app := appOf(k.Container)
+		owner := byApp[app]
+		if len(jobs) == 1 && (byApp[""] != nil || k.Container == "") {
+			owner = jobs[0]
+		} else if owner == nil {
+			owner = &Job{Summary: Summary{ID: app, Engine: engineUnknown, State: StateUnknown, Sources: []string{source}}}
+			byApp[app], jobs = owner, append(jobs, owner)
 		}
 		owner.Kills = append(owner.Kills, k)
 	}
@@ -28,25 +36,16 @@ func appOf(text string) string {
 	return id.Value
 }
 
-func ownerOf(jobs []*Job, k memkill.Kill) *Job {
-	for _, j := range jobs {
-		if id := appOf(j.ID); id == appOf(k.Container) || len(jobs) == 1 && (id == "" || k.Container == "") {
-			return j
-		}
-	}
-	return nil
-}
-
 func killsIn(h *jhist.Job) []memkill.Kill {
 	kills := memkill.Parse(h.Diagnostics)
 	for _, task := range h.Tasks {
 		for _, attempt := range task.Attempts {
 			if attempt.State == jhist.Failed {
-				kills = memkill.Merge(kills, memkill.Parse(attempt.Error))
+				kills = append(kills, memkill.Parse(attempt.Error)...)
 			}
 		}
 	}
-	return kills
+	return memkill.Merge(nil, kills)
 }
 
 func checkKills(j *Job) []finding.Finding {

@@ -141,7 +141,7 @@ func (f file) number() int {
 // sources gathers the files of each rolling log, and drops those that hold no job.
 func sources(files []file) []Source {
 	var found []Source
-	logs := map[string]int{}
+	logs, seen := map[string]int{}, map[string]bool{}
 	for _, f := range files {
 		base := f.base()
 		dir, log := strings.TrimSuffix(f.name, base), f.name
@@ -167,9 +167,10 @@ func sources(files []file) []Source {
 			found = append(found, Source{Name: f.name, tez: tez, chance: !tez && !f.named && f.number() == 0 && !jobName.MatchString(base)})
 		}
 		s := &found[at]
-		if slices.ContainsFunc(s.files, func(other file) bool { return other.name == f.name }) {
+		if seen[f.name] {
 			continue
 		}
+		seen[f.name] = true
 		s.files, s.Size = append(s.files, f), s.Size+f.size
 		if f.modified.After(s.Modified) {
 			s.Modified = f.modified

@@ -50,8 +50,12 @@ func (j *judge) longLivedHolders(a, representative *evidence.App) *cause {
 		c.key, c.findings = c.key+a.ID, []finding.Finding{limit}
 		return c
 	}
+	direct := make(map[string]bool, len(c.holders))
+	for _, id := range c.holders {
+		direct[id] = true
+	}
 	for _, h := range holders {
-		if !slices.Contains(c.holders, h.ID) {
+		if !direct[h.ID] {
 			c.holders = append(c.holders, h.ID)
 		}
 	}

@@ -3,6 +3,7 @@ package threads
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/yarndoc/yarndoc/internal/input/unpack"
@@ -81,7 +82,8 @@ func (d Dependencies) Path(jar string) []string {
 	}
 	var path []string
 	for ; best >= 0; best = d[best].parent {
-		path = append([]string{d[best].label}, path...)
+		path = append(path, d[best].label)
 	}
+	slices.Reverse(path)
 	return path
 }

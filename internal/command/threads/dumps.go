@@ -157,12 +157,13 @@ func (d *Dumps) Capture() (*Capture, error) {
 		}
 		return len(d.listed[pid])
 	}
+	best := score(0)
 	for _, pid := range slices.Sorted(maps.Keys(d.listed)) {
-		if score(pid) > score(c.PID) {
-			c.PID = pid
+		if s := score(pid); s > best {
+			c.PID, best = pid, s
 		}
 	}
-	if c.PID != 0 && len(d.java)+len(d.native) > 0 && score(c.PID) < 1<<30 {
+	if c.PID != 0 && len(d.java)+len(d.native) > 0 && best < 1<<30 {
 		return nil, errors.New("the output of ps has none of the dumps' threads: they are of other processes, or one was taken inside a container and one outside")
 	}
 	if command := d.commands[c.PID]; command != "" {

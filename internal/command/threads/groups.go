@@ -66,10 +66,14 @@ func (c *Capture) Groups(deps Dependencies) []Group {
 		groups[index[k]].Threads++
 	}
 	groups = c.estimate(groups)
+	libraries := map[Runtime][]string{}
+	for _, l := range c.Libraries {
+		libraries[runtimeOf(l)] = append(libraries[runtimeOf(l)], l)
+	}
 	for i := range groups {
 		g := &groups[i]
 		// A runtime that was told by name is the one library of its kind, if there is just one.
-		same := slices.DeleteFunc(slices.Clone(c.Libraries), func(l string) bool { return runtimeOf(l) != g.Runtime })
+		same := libraries[g.Runtime]
 		if g.Library == "" && g.native() && len(same) == 1 {
 			g.Library = same[0]
 		}

@@ -204,8 +204,8 @@ func Classify(message string) Class {
 }
 
 func match(message string) Class {
-	for _, c := range classes {
-		if c.pattern.MatchString(message) {
+	for i, c := range classes {
+		if hinted(message, hints()[i]) && c.pattern.MatchString(message) {
 			c.Advice = adviceFor(c, message)
 			return c
 		}

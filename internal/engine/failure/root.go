@@ -72,6 +72,8 @@ type tracer struct {
 	level weight
 	// inMessage is true between an exception and its first frame.
 	inMessage bool
+	// more are the further lines of the open root's message.
+	more []string
 	// pythonAt is the last frame of a Python traceback whose exception is still to come.
 	pythonAt string
 	// suppressedAt is the indent of a "Suppressed:" block that is being passed over, or 0.
@@ -127,6 +129,7 @@ func (t *tracer) readWords(line string) {
 		}
 		return
 	}
+	t.endMessage()
 	// Py4J puts Java's exception on a line that starts with a colon.
 	isCause := strings.HasPrefix(line, "Caused by") || strings.HasPrefix(line, ": ")
 	if !isCause && !t.inMessage {
@@ -150,13 +153,26 @@ func (t *tracer) readWords(line string) {
 
 // addToMessage takes the next line of a message that has said nothing yet.
 func (t *tracer) addToMessage(line string) {
-	if strings.HasSuffix(t.open.root, ":") {
-		t.open.root += " " + line
-		t.open.chain[len(t.open.chain)-1] += " " + line
+	last := t.open.root
+	if len(t.more) > 0 {
+		last = t.more[len(t.more)-1]
+	}
+	if strings.HasSuffix(last, ":") {
+		t.more = append(t.more, line)
+	}
+}
+
+func (t *tracer) endMessage() {
+	if len(t.more) > 0 {
+		rest := " " + strings.Join(t.more, " ")
+		t.open.root += rest
+		t.open.chain[len(t.open.chain)-1] += rest
+		t.more = nil
 	}
 }
 
 func (t *tracer) close() {
+	t.endMessage()
 	if secondHand.MatchString(t.open.root) {
 		t.open.weight = min(t.open.weight, aftermath)
 	}

@@ -79,17 +79,23 @@ func Parse(text string) []Kill {
 			k.role, k.Virtual = &sparkExecutor, k.Virtual || len(figures) == 1 && k.VirtualLimit > 0
 		}
 		k.readDump(body)
-		kills = Merge(kills, []Kill{k})
+		kills = append(kills, k)
 	}
-	return kills
+	return Merge(nil, kills)
 }
 
 // Merge adds more kills. Of two reports on one container it keeps the fuller.
 func Merge(kills, more []Kill) []Kill {
+	if len(more) == 0 {
+		return kills
+	}
+	places := map[string]int{}
+	for i, k := range slices.Backward(kills) {
+		places[k.Container] = i
+	}
 	for _, k := range more {
-		same := slices.IndexFunc(kills, func(old Kill) bool { return old.Container == k.Container && k.Container != "" })
-		if same < 0 {
-			kills = append(kills, k)
+		if same, known := places[k.Container]; !known || k.Container == "" {
+			places[k.Container], kills = len(kills), append(kills, k)
 		} else if len(k.Processes) > len(kills[same].Processes) {
 			kills[same] = k
 		}

@@ -71,9 +71,10 @@ func (r *run) mishaps() (all []mishap) {
 	slices.SortStableFunc(all, func(a, b mishap) int { return a.line - b.line })
 	for _, m := range all {
 		if m.Name == failure.MemoryKill && m.tasks == 0 {
-			r.Kills = memkill.Merge(r.Kills, memkill.Parse(m.message))
+			r.Kills = append(r.Kills, memkill.Parse(m.message)...)
 		}
 	}
+	r.Kills = memkill.Merge(nil, r.Kills)
 	return all
 }
 

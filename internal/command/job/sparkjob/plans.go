@@ -80,7 +80,7 @@ func (r *run) reportPlan(faults []planFault, remedy string) *measure.Finding {
 	saved := map[int]eventlog.Millis{}
 	var driver eventlog.Millis
 	var others []string
-	worst := faults[0]
+	worst, listed := faults[0], map[string]bool{}
 	for _, f := range faults {
 		if f.finding.Severity != worst.finding.Severity {
 			continue
@@ -90,8 +90,8 @@ func (r *run) reportPlan(faults []planFault, remedy string) *measure.Finding {
 		}
 		driver += f.driver
 		number := r.plan.steps[f.step].stage.Number()
-		if f.step != worst.step && f.weight()*20 > worst.weight() && !slices.Contains(others, number) {
-			others = append(others, number)
+		if f.step != worst.step && f.weight()*20 > worst.weight() && !listed[number] {
+			others, listed[number] = append(others, number), true
 		}
 	}
 	changed := map[int][]int32{}

@@ -116,22 +116,27 @@ func (d *dag) faults(t measure.Thresholds) (found []fault) {
 // much later that ends with the fault, once the others of its rule are mended.
 // So a vertex that nothing waited for costs nothing, and two that are slow side by side both count.
 func (d *dag) costs(faults []fault) (found []measure.Finding) {
+	slacks, firstDelay := map[string]map[*vertex]float64{}, map[*vertex]int{}
+	for i, f := range slices.Backward(faults) {
+		if f.saves > 0 {
+			firstDelay[f.at] = i
+		}
+	}
 	for _, f := range faults {
 		if f.saves > 0 {
-			saved := map[*vertex]float64{}
-			for _, other := range faults {
-				if other.Rule == f.Rule {
-					saved[other.at] = max(saved[other.at], other.saves)
-				}
+			if slacks[f.Rule] == nil {
+				slacks[f.Rule] = d.slackWithout(f.Rule, faults)
 			}
-			takes := func(v *vertex) float64 { return v.own().Seconds() - saved[v] }
-			mended := d.length(takes)
-			saved[f.at] -= f.saves
-			f.Cost = measure.Delay(d.length(takes)-mended, d.span.Seconds())
+			f.Cost = measure.Delay(max(f.saves-slacks[f.Rule][f.at], 0), d.span.Seconds())
 		}
 		// Tasks that start early wait longest for an input that is slow, which is the thing to mend.
-		cause := slices.IndexFunc(faults, func(other fault) bool { return other.saves > 0 && slices.Contains(f.at.after, other.at) })
-		if f.Rule == rules.IdleExecutors.ID && cause >= 0 {
+		cause := len(faults)
+		for _, input := range f.at.after {
+			if i, delayed := firstDelay[input]; delayed {
+				cause = min(cause, i)
+			}
+		}
+		if f.Rule == rules.IdleExecutors.ID && cause < len(faults) {
 			f.Follows = faults[cause].Rule
 		}
 		if f.Cost.Share > 0 {
@@ -140,6 +145,35 @@ func (d *dag) costs(faults []fault) (found []measure.Finding) {
 		}
 	}
 	return found
+}
+
+// slackWithout is how much longer each vertex could take before the DAG would,
+// once the faults of a rule are mended.
+func (d *dag) slackWithout(rule string, faults []fault) map[*vertex]float64 {
+	saved, ends := map[*vertex]float64{}, map[*vertex]float64{}
+	for _, f := range faults {
+		if f.Rule == rule {
+			saved[f.at] = max(saved[f.at], f.saves)
+		}
+	}
+	ready, last := map[*vertex]float64{}, 0.0
+	for _, v := range d.vertices {
+		for _, input := range v.after {
+			ready[v] = max(ready[v], ends[input])
+		}
+		ends[v] = ready[v] + v.own().Seconds() - saved[v]
+		last = max(last, ends[v])
+	}
+	slack := map[*vertex]float64{}
+	for _, v := range d.vertices {
+		slack[v] = last - ends[v]
+	}
+	for _, v := range slices.Backward(d.vertices) {
+		for _, input := range v.after {
+			slack[input] = min(slack[input], slack[v]+(ready[v]-ends[input]))
+		}
+	}
+	return slack
 }
 
 // some is "2 of the 40 tasks of Map 1".

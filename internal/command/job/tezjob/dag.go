@@ -36,14 +36,11 @@ type vertex struct {
 	checked   bool
 }
 
-func (s *Session) newDAG(h *history.DAG) *dag {
+func (s *Session) newDAG(h *history.DAG, nextSubmitted int64) *dag {
 	d := &dag{DAG: h, session: s, span: measure.Span{From: cmp.Or(h.Submitted, h.Start, h.End, s.Last), To: cmp.Or(h.End, s.Last)}}
 	// A DAG whose end is missing was over by the time that the next was submitted.
-	if h.End == 0 {
-		next := slices.IndexFunc(s.DAGs, func(other *history.DAG) bool { return other.Number > h.Number && other.Submitted > 0 })
-		if next >= 0 {
-			d.span.To = s.DAGs[next].Submitted
-		}
+	if h.End == 0 && nextSubmitted > 0 {
+		d.span.To = nextSubmitted
 	}
 	for _, v := range h.Vertices {
 		d.vertices = append(d.vertices, d.newVertex(v))

@@ -91,11 +91,11 @@ func (s *Session) Kills() (kills []memkill.Kill) {
 	for _, d := range s.dags {
 		for _, v := range d.vertices {
 			for _, a := range v.losses() {
-				kills = memkill.Merge(kills, memkill.Parse(a.Failure.Diagnostics))
+				kills = append(kills, memkill.Parse(a.Failure.Diagnostics)...)
 			}
 		}
 	}
-	return kills
+	return memkill.Merge(nil, kills)
 }
 
 func (d *dag) outcome() finding.Finding {

@@ -60,7 +60,7 @@ type Vertex struct {
 
 // Figures gives them.
 func (s *Session) Figures() *Figures {
-	f := &Figures{Version: s.Version, Containers: s.mostContainers(), IdleSeconds: measure.Covered(s.idle()), DAGs: []DAG{}}
+	f := &Figures{Version: s.Version, Containers: s.mostContainers, IdleSeconds: measure.Covered(s.idle()), DAGs: []DAG{}}
 	for _, d := range s.dags {
 		f.DAGs = append(f.DAGs, d.figures())
 	}
@@ -91,7 +91,7 @@ func (d *dag) figures() DAG {
 	return f
 }
 
-func (s *Session) mostContainers() int {
+func (s *Session) countContainers() int {
 	lives := make([]measure.Span, len(s.containers))
 	for i, c := range s.containers {
 		lives[i] = c.Span

@@ -3,6 +3,7 @@ package tezjob
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -43,16 +44,15 @@ func (s *Session) checkIdle(t measure.Thresholds) []measure.Finding {
 	for _, gap := range gaps {
 		longest = max(longest, gap.Seconds())
 		byAM += max(gap.Seconds()-t.Of(idleAM), 0) * s.grant(s.AMMB())
-		if gap.Seconds() <= t.Of(idleContainer) {
-			continue
-		}
-		kept := 0
-		for _, c := range s.containers {
-			if excess := c.Within(gap).Seconds() - t.Of(idleContainer); excess > 0 {
-				kept, byContainers = kept+1, byContainers+excess*c.sizeMB
+	}
+	kept := make([]int, len(gaps))
+	for _, c := range s.containers {
+		for i := sort.Search(len(gaps), func(i int) bool { return gaps[i].To > c.From }); i < len(gaps) && gaps[i].From < c.To; i++ {
+			if excess := c.Within(gaps[i]).Seconds() - t.Of(idleContainer); excess > 0 {
+				kept[i]++
+				mostKept, byContainers = max(mostKept, kept[i]), byContainers+excess*c.sizeMB
 			}
 		}
-		mostKept = max(mostKept, kept)
 	}
 	f := rules.IdleExecutors.New(nowhere, "the session had no DAG for %s of its %s", words.FineSeconds(measure.Covered(gaps)), words.FineSeconds(s.life.Seconds()))
 	f.Facts = []finding.Fact{{Label: "longest wait", Value: words.FineSeconds(longest)}}

@@ -22,6 +22,8 @@ type Session struct {
 	life       measure.Span
 	dags       []*dag
 	containers []*container
+	// mostContainers is how many of them it held at once.
+	mostContainers int
 	// alone is true if one DAG was asked for.
 	alone bool
 	// granted has the size that YARN gives for each that was asked for.
@@ -43,18 +45,22 @@ var nowhere finding.Origin
 // New arranges a session or, unless only is 0, the DAG of that number. It gives nil if there is no such DAG.
 func New(h *history.Session, only int) *Session {
 	s := &Session{Session: h, life: measure.Span{From: cmp.Or(h.Launched, h.Last), To: h.Last}, alone: only != 0, granted: map[int]float64{}}
-	for _, d := range h.DAGs {
+	var nextSubmitted int64
+	for _, d := range slices.Backward(h.DAGs) {
 		if !s.alone || d.Number == only {
-			s.dags = append(s.dags, s.newDAG(d))
+			s.dags = append(s.dags, s.newDAG(d, nextSubmitted))
 			s.life.From = min(s.life.From, s.dags[len(s.dags)-1].span.From)
 		}
+		nextSubmitted = cmp.Or(d.Submitted, nextSubmitted)
 	}
+	slices.Reverse(s.dags)
 	if s.alone && len(s.dags) == 0 {
 		return nil
 	} else if s.alone {
 		s.life = s.dags[0].span
 	}
 	s.addContainers()
+	s.mostContainers = s.countContainers()
 	return s
 }
 

@@ -86,7 +86,7 @@ func (c *checker) longTasks(s measure.Spread) {
 	}
 	// Tasks that ran in waves already had all the room that there was, and those with little data cannot be split.
 	oneWave := measure.Covered(spans(c.tasks, c.work)) < 1.5*float64(s.Time.Max())/1000
-	few := len(c.tasks) <= max(handful, c.dag.session.mostContainers()/4) || median >= endless
+	few := len(c.tasks) <= max(handful, c.dag.session.mostContainers/4) || median >= endless
 	divisible := s.Bytes.Median() >= measure.ReadBytes || s.Records.Median() >= manyRecords
 	collecting := 2*float64(c.total(history.GCTime))/1000 > work
 	if !oneWave || !few || !divisible || collecting {

@@ -35,8 +35,9 @@ func Parse(info []byte, description string, values map[int64]int64) (*Plan, erro
 			top = described
 		}
 	}
-	b := builder{plan: &Plan{ranIn: map[int64]*Part{}}, values: values, seen: map[int64]*Operator{}}
+	b := builder{plan: &Plan{ranIn: map[int64]*Part{}}, values: values, seen: map[int64]*Operator{}, read: map[reading]bool{}}
 	b.add(top, b.newPart())
+	b.plan.indexShapes()
 	return b.plan, nil
 }
 
@@ -45,10 +46,17 @@ type builder struct {
 	values map[int64]int64
 	// seen finds an operator by its first accumulator, as a reused one is written out in full each time.
 	seen map[int64]*Operator
+	read map[reading]bool
+}
+
+// reading is a shuffle, and a part that reads it.
+type reading struct {
+	part    *Part
+	shuffle *Operator
 }
 
 func (b *builder) newPart() *Part {
-	b.plan.parts = append(b.plan.parts, &Part{})
+	b.plan.parts = append(b.plan.parts, &Part{number: len(b.plan.parts)})
 	return b.plan.parts[len(b.plan.parts)-1]
 }
 
@@ -73,7 +81,7 @@ func (b *builder) add(n *node, in *Part) []*Operator {
 	}
 	if len(n.Metrics) > 0 {
 		if o := b.seen[n.Metrics[0].AccumulatorID]; o != nil {
-			in.reads(o)
+			b.reads(in, o)
 			return []*Operator{o}
 		}
 	}
@@ -84,7 +92,7 @@ func (b *builder) add(n *node, in *Part) []*Operator {
 		b.seen[n.Metrics[0].AccumulatorID] = o
 	}
 	if o.Kind == Shuffle || o.Kind == Broadcast || o.Kind == Subquery {
-		in.reads(o)
+		b.reads(in, o)
 		in = b.newPart()
 	}
 	in.Operators = append(in.Operators, o)
@@ -103,9 +111,9 @@ func (b *builder) addAll(nodes []*node, in *Part) (all []*Operator) {
 	return all
 }
 
-func (p *Part) reads(o *Operator) {
-	if o.Kind == Shuffle && !slices.Contains(p.Shuffles, o) {
-		p.Shuffles = append(p.Shuffles, o)
+func (b *builder) reads(p *Part, o *Operator) {
+	if o.Kind == Shuffle && !b.read[reading{p, o}] {
+		p.Shuffles, b.read[reading{p, o}] = append(p.Shuffles, o), true
 	}
 }
 

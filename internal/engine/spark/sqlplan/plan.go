@@ -117,6 +117,8 @@ type Part struct {
 	Operators []*Operator
 	// Shuffles are those that it reads.
 	Shuffles []*Operator
+	// number is its place among the parts of its plan.
+	number int
 }
 
 // All gives the operators of a kind. A nil Part has none.
@@ -149,6 +151,26 @@ type Plan struct {
 	parts []*Part
 	// ranIn gives the part in which an accumulator is updated.
 	ranIn map[int64]*Part
+	// byShape has the one part of each shape, or nil if there are several.
+	byShape map[shape]*Part
+}
+
+// shape is how many shuffles a part reads, and whether it scans.
+type shape struct {
+	shuffles int
+	scans    bool
+}
+
+func (p *Plan) indexShapes() {
+	p.byShape = map[shape]*Part{}
+	for _, part := range p.parts {
+		s := shape{len(part.Shuffles), part.First(Scan) != nil}
+		if _, several := p.byShape[s]; several {
+			p.byShape[s] = nil
+		} else {
+			p.byShape[s] = part
+		}
+	}
 }
 
 // Evidence is what a stage's events show of the operators that it ran.
@@ -163,22 +185,18 @@ type Evidence struct {
 // parts, which come as one. With no accumulator to go by, it takes the one part
 // that has the stage's shape.
 func (p *Plan) Tie(e Evidence) *Part {
-	ran := map[*Part]bool{}
+	var found []*Part
 	for _, id := range e.Accumulators {
 		if part := p.ranIn[id]; part != nil {
-			ran[part] = true
+			found = append(found, part)
 		}
 	}
-	found := slices.DeleteFunc(slices.Clone(p.parts), func(part *Part) bool {
-		if len(ran) > 0 {
-			return !ran[part]
-		}
-		return len(part.Shuffles) != e.Shuffles || (part.First(Scan) != nil) != e.Scans
-	})
-	if len(found) == 1 {
+	slices.SortFunc(found, func(a, b *Part) int { return a.number - b.number })
+	switch found = slices.Compact(found); len(found) {
+	case 0:
+		return p.byShape[shape{e.Shuffles, e.Scans}]
+	case 1:
 		return found[0]
-	} else if len(ran) == 0 {
-		return nil
 	}
 	whole := &Part{}
 	for _, part := range found {
