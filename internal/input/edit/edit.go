@@ -129,7 +129,7 @@ func independent(f *File, jobs []job) (splices []splice, n int, err error) {
 		replaced = replaced || j.Op == finding.OpReplace
 		splices, n = append(splices, s), n+1
 	}
-	return splices, n, nil
+	return splices, n, nil //nolint:nilerr // A later job that fails is tried again on the edited text.
 }
 
 func locate(f *File, edits []finding.Edit) ([]job, error) {
