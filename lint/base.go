@@ -29,8 +29,9 @@ type earlier struct {
 	clusters map[string]*cluster.Cluster
 	// references have the names that their files have now, but for their targets.
 	references []oozie.Reference
-	// renamed takes the absolute path that a file or a folder had to the one that it has.
-	renamed map[string]string
+	// renamed takes the absolute path that a file or a folder had to the one that it has,
+	// and oldNames takes it back.
+	renamed, oldNames map[string]string
 }
 
 // openBase lints the state before the change, once, and gives each target its
@@ -78,6 +79,10 @@ func (b *earlier) survey(ctx context.Context, now *survey) error {
 		return err
 	}
 	b.renamed = b.Renames(v.sources(), now.sources())
+	b.oldNames = map[string]string{}
+	for old, is := range b.renamed {
+		b.oldNames[is] = old
+	}
 	b.entries = v.entries(b.now)
 	b.references = v.report.References
 	present := remembering(b.Present)
@@ -114,12 +119,7 @@ func (b *earlier) follow(path string) string { return cmp.Or(b.renamed[path], pa
 
 // formerly is Earlier for a file that may have been renamed.
 func (b *earlier) formerly(path string) (string, bool) {
-	for old, is := range b.renamed {
-		if is == filetree.Abs(path) {
-			return b.Earlier(old)
-		}
-	}
-	return b.Earlier(path)
+	return b.Earlier(cmp.Or(b.oldNames[filetree.Abs(path)], path))
 }
 
 // setupFor points a setup at the earlier state. That state's own .yarndoc.yaml

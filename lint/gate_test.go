@@ -230,3 +230,15 @@ func TestARunningClusterGivesWhatTheFilesDoNot(t *testing.T) {
 		}
 	}
 }
+
+// Clusters share the check of the definitions only where their Oozie servers are alike.
+func TestEachOozieServerJudgesTheDefinitions(t *testing.T) {
+	const limit = "oozie.service.WorkflowAppService.WorkflowDefinitionMaxLength="
+	in(t, files{
+		"apps/a/workflow.xml":  fork(2, sqoop()),
+		"roomy/oozie-site.xml": site(limit + "100000"), "strict/oozie-site.xml": site(limit + "100"),
+		".yarndoc.yaml": "version: 1\nenvironments:\n  a: {conf: roomy}\n  b: {conf: strict}\n  c: {conf: roomy}\n",
+	})
+	only(t, run(t, ""), "workflow-too-large", finding.Error)
+	none(t, run(t, "--env a --env c"), "workflow-too-large")
+}

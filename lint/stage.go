@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/yarndoc/yarndoc/cluster"
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/input/edit"
 	"github.com/yarndoc/yarndoc/internal/input/filetree"
@@ -112,23 +111,8 @@ func (v *survey) again(ctx context.Context, edited map[string]editedFile) (*surv
 	if err := next.load(); err != nil {
 		return nil, err
 	}
-	for i, t := range next.targets[:min(len(next.targets), len(v.targets))] {
-		if was := v.targets[i]; t.Project == was.Project && sameOozie(t.Cluster, was.Cluster) {
-			t.Submission = was.outcome.Submission
-		}
-	}
+	next.submitted = slices.DeleteFunc(slices.Clone(v.submitted), func(s submitted) bool { return slices.ContainsFunc(changed, s.project.Uses) })
 	return next, next.check(ctx)
-}
-
-// sameOozie reports whether two clusters' Oozie servers judge definitions alike.
-func sameOozie(a, b *cluster.Cluster) bool {
-	differs := func(key string) bool {
-		x, _ := a.OozieSite(key)
-		y, _ := b.OozieSite(key)
-		return x.Value != y.Value
-	}
-	sameRelease := a.Oozie() == b.Oozie() && a.Vendor() == b.Vendor()
-	return sameRelease && !slices.ContainsFunc(slices.Concat(a.Keys("oozie."), b.Keys("oozie.")), differs)
 }
 
 // try makes some fixes in memory, and lints everything again.

@@ -32,10 +32,11 @@ type survey struct {
 	files   *edit.Files
 	// commented says of each of those whether it may have a comment for lint.
 	commented map[string]bool
-	// found and projects are what was read, which a survey after a fix may use again.
-	found    func() found
-	projects map[string]*oozie.Project
-	report   check.Report
+	// found, projects and submitted are what was read and checked, which a survey after a fix may use again.
+	found     func() found
+	projects  map[string]*oozie.Project
+	submitted []submitted
+	report    check.Report
 	// unsilenced is all that the rules found, before any of it was dropped.
 	unsilenced []check.Part
 	Result
@@ -80,9 +81,13 @@ func (v *survey) check(ctx context.Context) error {
 	defer reading.Wait()
 	for _, t := range v.targets {
 		var err error
+		t.Submission = v.submissionOf(t)
 		t.outcome, err = check.Run(ctx, t.Target, &v.report)
 		if err != nil {
 			return err
+		}
+		if t.Submission == nil {
+			v.submitted = append(v.submitted, submitted{t.Project, t.Cluster, t.outcome.Submission})
 		}
 	}
 	reading.Wait()

@@ -1,11 +1,12 @@
 package job
 
 import (
+	"slices"
+
 	"github.com/yarndoc/yarndoc/finding"
 	"github.com/yarndoc/yarndoc/internal/engine/mapreduce/jhist"
 	"github.com/yarndoc/yarndoc/internal/engine/memkill"
 	"github.com/yarndoc/yarndoc/yarnclient"
-	"slices"
 )
 
 // engineUnknown is for an application of which only messages were read.

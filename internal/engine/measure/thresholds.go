@@ -103,8 +103,10 @@ func (t Thresholds) Origin(which Threshold) (finding.Origin, bool) {
 
 // common is one of Common for a rule, which may declare a default of its own.
 func (t Thresholds) common(rule, name string) float64 {
-	all := slices.Concat(defined, Common)
-	which := all[slices.IndexFunc(all, func(d Threshold) bool { return d.Name == name && (d.Rule == rule || d.Rule == "") })]
+	if i := slices.IndexFunc(defined, func(d Threshold) bool { return d.Rule == rule && d.Name == name }); i >= 0 {
+		return t.Of(defined[i])
+	}
+	which := Common[slices.IndexFunc(Common, func(d Threshold) bool { return d.Name == name })]
 	which.Rule = rule
 	return t.Of(which)
 }

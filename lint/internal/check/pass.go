@@ -31,7 +31,7 @@ type Target struct {
 	// Project holds every Oozie file that was found, and Apps its apps.
 	Project *oozie.Project
 	Apps    []*oozie.App
-	// Submission, if set, is what a check of Project on this cluster has found before.
+	// Submission, if set, is what a check of Project on a like Oozie server has found before.
 	Submission *oozie.Report
 	// Runs overrides how many runs of each app overlap, unless it is 0.
 	Runs int

@@ -59,10 +59,12 @@ func Load(c *cluster.Cluster) (yarn.Config, []finding.Finding) {
 func sortedByPath(queues []*fairconf.Queue) []*fairconf.Queue {
 	steps := make(map[*fairconf.Queue][]string, len(queues))
 	for _, q := range queues {
-		steps[q] = strings.Split(q.Path, ".")
+		steps[q] = stepsOf(q)
 	}
 	return slices.SortedFunc(slices.Values(queues), func(a, b *fairconf.Queue) int { return slices.Compare(steps[a], steps[b]) })
 }
+
+func stepsOf(q *fairconf.Queue) []string { return strings.Split(q.Path, ".") }
 
 // misordered reports whether Hadoop's comparison of q with its siblings is no order.
 func (c *config) misordered(q *fairconf.Queue) bool {

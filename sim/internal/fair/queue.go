@@ -1,6 +1,8 @@
 package fair
 
 import (
+	"slices"
+
 	"github.com/yarndoc/yarndoc/internal/config/fairconf"
 	"github.com/yarndoc/yarndoc/sim/internal/yarn"
 )
@@ -90,6 +92,12 @@ func (s *scheduler) queueOf(conf *fairconf.Queue) *queue {
 		q.reserved = &nodes
 	}
 	s.queues[conf.Path] = q
+	if s.byPath != nil {
+		at, _ := slices.BinarySearchFunc(s.byPath, stepsOf(conf), func(other *queue, steps []string) int {
+			return slices.Compare(stepsOf(other.conf), steps)
+		})
+		s.byPath = slices.Insert(s.byPath, at, q)
+	}
 	if conf.Leaf {
 		s.leaves = append(s.leaves, q)
 	}

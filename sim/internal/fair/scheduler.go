@@ -18,7 +18,7 @@ type scheduler struct {
 	// leaves are in order of creation.
 	leaves []*queue
 	users  map[string]*user
-	// byPath is the queues as Queues last sorted them.
+	// byPath is nil until Queues has sorted them, and is kept in order from then on.
 	byPath []*queue
 
 	// free is what Hadoop's metrics hold as available: they lag within a heartbeat.
@@ -227,7 +227,7 @@ func excess(a, b resource) resource { return a.Sub(b).Max(resource{}) }
 
 func (s *scheduler) Queues() []yarn.QueueState {
 	s.settle()
-	if len(s.byPath) != len(s.queues) {
+	if s.byPath == nil {
 		s.sortByPath()
 	}
 	states, total := make([]yarn.QueueState, 0, len(s.byPath)), s.world.Total
