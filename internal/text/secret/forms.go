@@ -26,8 +26,11 @@ const (
 	// Tags are matched loosely, since it is the mistyped ones that get quoted.
 	openTag  = `<[\w:-]+(?:\s[^<>]*)?>`
 	closeTag = `</?[\w:-]*>`
-	xmlText  = `((?:` + cdata + `|` + comment + `|[^<])*)`
-	between  = `(?:\s|` + comment + `|<description>[^<]*</description>|<final>[^<]*</final>)*`
+	anyText  = `(?:` + cdata + `|` + comment + `|[^<])*`
+	xmlText  = `(` + anyText + `)`
+	// aside are the other elements of a property, in Hadoop's files and Ambari's.
+	aside   = `(?:description|final|source|tag|type|display-name|property-type)`
+	between = `(?:\s|` + comment + `|<[\w:-]+(?:\s[^<>]*)?/>|<` + aside + `>` + anyText + `</` + aside + `>)*`
 )
 
 // hints are parts of every word, in lower case.

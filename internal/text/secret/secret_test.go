@@ -21,6 +21,8 @@ var (
 	}
 	files = []string{
 		"<name>db.password</name>\n<description>x</description>\n<value>\nhunter2\n</value>",
+		"<name>a.password</name><description/><tag>x</tag><value>hunter2</value>", "<value>hunter2</value><source>x</source><name>b.password</name>",
+		"<name>a.password</name><description><![CDATA[<b>]]></description><on-ambari-upgrade add='true'/><value>hunter2</value>",
 		"<name>db.password</nam><vaule>hunter2</vaule>", "<name>a.secret</name><value>a</value><value>hunter2</value>",
 		"<name>a.secret</name><value><!-- hunter2 --><![CDATA[<hunter2]]></value>", "<value>hunter2</value><name>db.pwd</name>",
 		`<property name="a.token" final="true" value="hunter2"/>`, `<property value='hunter2' name='a.token'/>`,
