@@ -132,6 +132,25 @@ func TestRecursionAndMultiplyingForksAreBounded(t *testing.T) {
 	}
 }
 
+func TestAWorkflowThatOnlyTheDroppedLayoutCalledIsStillAnApp(t *testing.T) {
+	to := func(name string) string { return call("/apps/pick", conf("next="+name)) }
+	tree := files{
+		"top/workflow.xml":  workflow("", action("a", to("first"), "b", "fail"), action("b", to("second"), "c", "fail"), action("c", call("/apps/w0", ""), "end", "fail")),
+		"pick/workflow.xml": single("", call("/apps/${next}", ""))["workflow.xml"], "w20/workflow.xml": queueFromVariable,
+		"first/workflow.xml": queueFromVariable, "second/workflow.xml": queueFromVariable,
+	}
+	for i := range 20 {
+		next := call(fmt.Sprint("/apps/w", i+1), "")
+		tree[fmt.Sprintf("w%d/workflow.xml", i)] = workflow("", action("a", next, "b", "fail"), action("b", next, "end", "fail"))
+	}
+	tree["top/job.properties"] = "oozie.wf.application.path=/apps/top"
+	var apps []string
+	for _, app := range load(t, write(t, tree)).Apps {
+		apps = append(apps, filepath.Base(filepath.Dir(app.Workflow)))
+	}
+	expect(t, "apps", fmt.Sprint(apps), "[second top]")
+}
+
 func TestBundlesCoordinatorsAndVariants(t *testing.T) {
 	entry := func(name, more string) string {
 		return fmt.Sprintf(`<coordinator name=%q %s><app-path>/apps/c/coordinator.xml</app-path>%s</coordinator>`, name, more, conf("q="+name))

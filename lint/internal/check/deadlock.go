@@ -26,7 +26,7 @@ func (p *Pass) checkDeadlocks() {
 			found = append(found, d)
 		} else if v.part != nil {
 			p.reportTooWide(v)
-		} else {
+		} else if !v.cutShort() {
 			safe = append(safe, v)
 		}
 	}

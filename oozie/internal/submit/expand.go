@@ -23,10 +23,10 @@ type App struct {
 
 	start        *flow.Node
 	nodes, tasks int
-	// overflowed is true if the layout has passed maxNodes. In the one after that,
-	// once has the sub-workflows that were inlined.
+	// overflowed is true once the app has passed maxNodes, and must be laid out again.
 	overflowed bool
-	once       map[*appfiles.File]bool
+	// once is set for that second layout. It has the sub-workflows that are in it.
+	once map[*appfiles.File]bool
 }
 
 // Top returns the coordinator, or else the workflow.
@@ -44,6 +44,10 @@ func (s *Set) expand(app *App) {
 		jobs, pending := len(s.Jobs), len(s.pending)
 		app.start = s.inline(app, w, nil)
 		if app.overflowed {
+			for _, dropped := range s.Jobs[jobs:] {
+				s.used[dropped.File]--
+				s.called[dropped.File]--
+			}
 			s.Jobs, s.pending, w.Unfound = s.Jobs[:jobs], s.pending[:pending], nil
 			*app = App{Coordinator: app.Coordinator, Workflow: w, once: map[*appfiles.File]bool{}}
 			app.start = s.inline(app, w, nil)
@@ -92,7 +96,7 @@ func (s *Set) inline(app *App, j *Job, path []string) *flow.Node {
 	// A sub-workflow that this run skips is still not a top-level workflow.
 	for _, e := range j.Root.Children {
 		if call := e.Child("sub-workflow"); call != nil && in.built[e] == nil {
-			if f, _ := in.callee(call); f != nil && !s.called[f] {
+			if f, _ := in.callee(call); f != nil && s.called[f] == 0 {
 				child := in.call(f, call)
 				child.Dormant = true
 				if child.Root != nil {
@@ -281,7 +285,7 @@ func (in *inliner) call(f *appfiles.File, call *source.Element) *Job {
 	in.job.configure(scope.own, call.Child("configuration"), nil)
 	child := in.newJob(f, scope, in.job, call)
 	child.Inherited = in.passed
-	in.called[f] = true
+	in.called[f]++
 	in.Jobs = append(in.Jobs, child)
 	return child
 }

@@ -40,7 +40,7 @@ func nodesOf(j *Job) int {
 func (s *Set) countRepeat(j *Job) {
 	s.repeated += nodesOf(j)
 	if s.repeated > maxRepeatedNodes && s.refusal == nil {
-		s.refusal = fmt.Errorf("%s: the definitions that are started more than once, as this is, come to more than the limit of %d nodes; give fewer paths at a time",
+		s.refusal = fmt.Errorf("%s: the definitions that are started more than once, as this is, by the files given and those beside them, come to more than the limit of %d nodes",
 			j.File.Path, maxRepeatedNodes)
 	}
 }

@@ -20,14 +20,14 @@ type Set struct {
 	// Submissions are the application paths of the properties files.
 	Submissions []Submission
 
-	overrides  Properties
-	used       map[*appfiles.File]bool
-	called     map[*appfiles.File]bool
-	parsed     map[*appfiles.File]Properties
-	parameters map[*appfiles.File]map[string]*source.Element
-	beside     map[string][]*appfiles.File
-	scripts    map[string]*source.File
-	pending    []pendingAction
+	overrides Properties
+	// used counts the jobs of each file, and called those that are sub-workflows.
+	used, called map[*appfiles.File]int
+	parsed       map[*appfiles.File]Properties
+	parameters   map[*appfiles.File]map[string]*source.Element
+	beside       map[string][]*appfiles.File
+	scripts      map[string]*source.File
+	pending      []pendingAction
 	// repeated counts towards maxRepeatedNodes, and refusal is set once that is passed.
 	repeated int
 	refusal  error
@@ -54,7 +54,7 @@ var PathKeys = map[appfiles.Kind]string{
 // It fails only past the limit on repeated nodes.
 func Build(t *appfiles.Tree, overrides Properties) (*Set, error) {
 	s := &Set{
-		Tree: t, overrides: overrides, used: map[*appfiles.File]bool{}, called: map[*appfiles.File]bool{},
+		Tree: t, overrides: overrides, used: map[*appfiles.File]int{}, called: map[*appfiles.File]int{},
 		parsed: map[*appfiles.File]Properties{}, parameters: map[*appfiles.File]map[string]*source.Element{},
 		beside: map[string][]*appfiles.File{}, scripts: map[string]*source.File{},
 	}
@@ -75,7 +75,7 @@ func Build(t *appfiles.Tree, overrides Properties) (*Set, error) {
 	})
 	for _, kind := range appfiles.Definitions {
 		for _, f := range files {
-			if f.Kind == kind && !s.used[f] {
+			if f.Kind == kind && s.used[f] == 0 {
 				s.submitAlone(f)
 			}
 		}
@@ -186,7 +186,7 @@ func (s *Set) NamesApp(props *appfiles.File) bool {
 
 // dropCalled removes the workflows that were submitted alone before their caller was met.
 func (s *Set) dropCalled() {
-	gone := func(j *Job) bool { return j.Submitter == nil && s.called[j.Top().File] }
+	gone := func(j *Job) bool { return j.Submitter == nil && s.called[j.Top().File] > 0 }
 	s.Jobs = slices.DeleteFunc(s.Jobs, gone)
 	s.Apps = slices.DeleteFunc(s.Apps, func(a *App) bool { return gone(a.Top()) })
 }

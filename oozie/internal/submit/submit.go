@@ -76,11 +76,11 @@ func (s *Set) newJob(f *appfiles.File, scope *Scope, caller *Job, call *source.E
 	if f.Read() && f.Doc.Root.Name == f.Kind.Root() {
 		j.Root = f.Doc.Root
 		scope.parameters = s.parametersOf(f)
-		if s.used[f] {
+		if s.used[f] > 0 {
 			s.countRepeat(j)
 		}
 	}
-	s.used[f] = true
+	s.used[f]++
 	return j
 }
 
