@@ -3,4 +3,4 @@
 .PHONY: guard
 
 guard: ## Run the command on inputs at and past its limits
-	$(GO) test -count=1 -v -run '^TestLimitsOf' ./internal/testkit/guard -heavy
+	$(GO) test -count=1 -v -run '^Test(LimitsOf|Large|Many)' ./internal/testkit/guard -heavy

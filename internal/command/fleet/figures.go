@@ -12,6 +12,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/config/queuetree"
 	"github.com/yarndoc/yarndoc/internal/engine/failure"
 	"github.com/yarndoc/yarndoc/internal/engine/measure"
+	"github.com/yarndoc/yarndoc/internal/input/memo"
 )
 
 // Figures are the report, and its JSON.
@@ -241,14 +242,7 @@ func (r *run) faults() (ids []string) {
 }
 
 // distinct drops each name that came before.
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		again := seen[name]
-		seen[name] = true
-		return again
-	})
-}
+func distinct(names []string) []string { return memo.Distinct(names, memo.Itself) }
 
 // tally counts the jobs under each name, the commonest first.
 func tally(runs []*run, names func(*run) []string) []count {

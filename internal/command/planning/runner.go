@@ -83,14 +83,15 @@ func (p *Planner) counted(total int) {
 // lowest that failed. After a failure it starts no more.
 func inParallel(ctx context.Context, n int, do func(i int) error) error {
 	errs := make([]error, n)
-	var failed atomic.Bool
+	// failed counts from 1. One below it still runs, so the error does not depend on timing.
+	var failed atomic.Int64
 	parallel.For(n, func(i int) {
-		if failed.Load() || ctx.Err() != nil {
+		if last := int(failed.Load()); last > 0 && i >= last || ctx.Err() != nil {
 			return
 		}
 		errs[i] = do(i)
 		if errs[i] != nil {
-			failed.Store(true)
+			failed.CompareAndSwap(0, int64(i+1))
 		}
 	})
 	return cmp.Or(cmp.Or(errs...), ctx.Err())

@@ -10,6 +10,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/config/capacityconf"
 	"github.com/yarndoc/yarndoc/internal/config/fairconf"
 	"github.com/yarndoc/yarndoc/internal/config/settings"
+	"github.com/yarndoc/yarndoc/internal/input/memo"
 	"github.com/yarndoc/yarndoc/internal/report/rules"
 	"github.com/yarndoc/yarndoc/internal/text/words"
 )
@@ -41,12 +42,7 @@ func addSetting[T any](f *finding.Finding, v settings.Value[T], value string) {
 // keepSettings is keep, with each setting once, however many queues inherit it.
 func (c *Conversion) keepSettings(causes ...finding.Finding) {
 	for _, f := range causes {
-		seen := map[string]bool{}
-		f.Facts = slices.DeleteFunc(f.Facts, func(fact finding.Fact) bool {
-			again := seen[fact.Label]
-			seen[fact.Label] = true
-			return again
-		})
+		f.Facts = memo.Distinct(f.Facts, func(fact finding.Fact) string { return fact.Label })
 		c.keep(f)
 	}
 }

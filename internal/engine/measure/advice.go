@@ -9,7 +9,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/text/lazyregexp"
 )
 
-// Fix words a kind of advice for Spark or MapReduce, and each call is one. A test in
+// Fix words a kind of advice, and each call is one. For each in sparkjob, mrjob and cache, a test in
 // internal/testkit/reruns wants a real rerun that it helped. Advice that has none goes in a note.
 func Fix(format string, args ...any) finding.Fix {
 	return finding.Fix{Summary: fmt.Sprintf(format, args...)}

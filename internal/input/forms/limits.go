@@ -15,7 +15,7 @@ const (
 	// Each cluster of a file is loaded and checked by itself, which reads the file
 	// anew. maxReread bounds the file's size times their number.
 	maxClusters = 256
-	maxReread   = 32 << 20
+	maxReread   = 128 << 20
 )
 
 func pastLimit(f *source.File, format string, limit int) error {

@@ -180,6 +180,9 @@ func wholeOf(v any) any {
 	return 0
 }
 
+// maxSearched bounds the length of a text times the matches that regex_replace finds in it.
+const maxSearched = 256 << 10
+
 // regexReplace is unknown if it has a backslash, which Ansible reads one way in
 // a variable and another in a template, or a pattern that can match nothing at all.
 func (r *renderer) regexReplace(text string, a arguments) Value {
@@ -192,7 +195,12 @@ func (r *renderer) regexReplace(text string, a arguments) Value {
 	}
 	// The search for each match of a pattern that is no plain text may go through all the rest.
 	if _, literal := compiled.LiteralPrefix(); !literal && text != "" {
-		if !r.spend(len(text)*len(pattern)) || !r.spend(len(text)*len(compiled.FindAllStringIndex(text, 1+r.budget/len(text)))) {
+		most := 1 + maxSearched/len(text)
+		if !r.spend(len(text) * len(pattern)) {
+			return Value{}
+		}
+		matches := len(compiled.FindAllStringIndex(text, most+1))
+		if !r.spend(len(text)*matches) || matches > most {
 			return Value{}
 		}
 	}

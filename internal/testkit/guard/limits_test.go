@@ -92,6 +92,8 @@ func TestLimitsOfConfiguration(t *testing.T) {
 		{"environments", files{".yarndoc.yaml": join("version: 1\nenvironments:\n", times(65, "  e§: {}\n"))}, "lint", `.yarndoc.yaml:67.* at most 64`},
 		{"nodes", nil, "lint --nodes 100001", `100,?000`},
 	}, []trial{
+		form("large file of clusters", "compose.yaml", join("services:\n", times(200, "  s§: {image: a, environment: [YARN_CONF_yarn_scheduler_a=§]}\n"), times(mb/2, "#\n")),
+			`compose.yaml:1.* limit of 128 MiB`),
 		one("elements", site(times(4*mb-100, "<a/>")), `yarn-site.xml:2.* elements .*limit`),
 		one("comments", site(times(2*mb-100, "a<!---->")), `yarn-site.xml:2.* elements .*limit`),
 		one("many properties", site(times(50_000, property("a§", "1"))), `1 file`),

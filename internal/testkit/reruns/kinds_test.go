@@ -15,7 +15,7 @@ import (
 	"github.com/yarndoc/yarndoc/internal/testkit/testenv"
 )
 
-// advising are the packages in which every fix is made by a call of fix.
+// advising are the packages in which every fix is made by measure.Fix.
 var advising = []string{"job/sparkjob", "job/mrjob", "cache"}
 
 // kind is one such call.

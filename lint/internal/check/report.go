@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/yarndoc/yarndoc/finding"
+	"github.com/yarndoc/yarndoc/internal/input/memo"
 	"github.com/yarndoc/yarndoc/internal/parallel"
 	"github.com/yarndoc/yarndoc/internal/text/words"
 	"github.com/yarndoc/yarndoc/oozie"
@@ -231,12 +232,7 @@ func (e *entry) finish(nameClusters bool) finding.Finding {
 	}
 	f.Fixes = slices.Clone(f.Fixes)
 	for i := range f.Fixes {
-		seen := map[finding.Edit]bool{}
-		f.Fixes[i].Edits = slices.DeleteFunc(slices.Clone(e.edits[f.Fixes[i].Summary]), func(edit finding.Edit) bool {
-			again := seen[edit]
-			seen[edit] = true
-			return again
-		})
+		f.Fixes[i].Edits = memo.Distinct(slices.Clone(e.edits[f.Fixes[i].Summary]), memo.Itself)
 	}
 	return f
 }

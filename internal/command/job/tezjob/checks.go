@@ -150,27 +150,21 @@ func (d *dag) costs(faults []fault) (found []measure.Finding) {
 // slackWithout is how much longer each vertex could take before the DAG would,
 // once the faults of a rule are mended.
 func (d *dag) slackWithout(rule string, faults []fault) map[*vertex]float64 {
-	saved, ends := map[*vertex]float64{}, map[*vertex]float64{}
+	saved := map[*vertex]float64{}
 	for _, f := range faults {
 		if f.Rule == rule {
 			saved[f.at] = max(saved[f.at], f.saves)
 		}
 	}
-	ready, last := map[*vertex]float64{}, 0.0
-	for _, v := range d.vertices {
-		for _, input := range v.after {
-			ready[v] = max(ready[v], ends[input])
-		}
-		ends[v] = ready[v] + v.own().Seconds() - saved[v]
-		last = max(last, ends[v])
-	}
+	ends, last := d.ends(func(v *vertex) float64 { return v.own().Seconds() - saved[v] })
 	slack := map[*vertex]float64{}
 	for _, v := range d.vertices {
 		slack[v] = last - ends[v]
 	}
 	for _, v := range slices.Backward(d.vertices) {
+		ready := v.inputsEnd(ends)
 		for _, input := range v.after {
-			slack[input] = min(slack[input], slack[v]+(ready[v]-ends[input]))
+			slack[input] = min(slack[input], slack[v]+(ready-ends[input]))
 		}
 	}
 	return slack

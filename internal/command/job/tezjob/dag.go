@@ -200,18 +200,23 @@ func host(a *history.Attempt) string {
 	return name
 }
 
-// length is the seconds until the last vertex would end, if each took so many after its inputs.
-func (d *dag) length(takes func(*vertex) float64) (longest float64) {
-	ends := make(map[*vertex]float64, len(d.vertices))
+// ends are the seconds at which the vertices would end, and the last of them,
+// if each took so many after its inputs.
+func (d *dag) ends(takes func(*vertex) float64) (ends map[*vertex]float64, last float64) {
+	ends = make(map[*vertex]float64, len(d.vertices))
 	for _, v := range d.vertices {
-		var ready float64
-		for _, input := range v.after {
-			ready = max(ready, ends[input])
-		}
-		ends[v] = ready + takes(v)
-		longest = max(longest, ends[v])
+		ends[v] = v.inputsEnd(ends) + takes(v)
+		last = max(last, ends[v])
 	}
-	return longest
+	return ends, last
+}
+
+// inputsEnd is when the last of a vertex's inputs ends.
+func (v *vertex) inputsEnd(ends map[*vertex]float64) (at float64) {
+	for _, input := range v.after {
+		at = max(at, ends[input])
+	}
+	return at
 }
 
 // path is the vertex that ended last, the input that it waited for longest, and so on back. It is in order of time.

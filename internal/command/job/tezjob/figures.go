@@ -110,7 +110,8 @@ func (s *Session) Time() (t measure.Time, unserved float64) {
 	var wanted, served []measure.Span
 	var path float64
 	for _, d := range s.dags {
-		path += d.length((*vertex).longestTask)
+		_, length := d.ends((*vertex).longestTask)
+		path += length
 		for _, v := range d.vertices {
 			asked, given := make([]measure.Span, 0, len(v.Attempts)), make([]measure.Span, 0, len(v.Attempts))
 			for _, a := range v.Attempts {
