@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yarndoc/yarndoc/cluster"
+	"github.com/yarndoc/yarndoc/internal/config/project"
 	"github.com/yarndoc/yarndoc/internal/live/evidence"
 	"github.com/yarndoc/yarndoc/internal/text/secret"
 	"github.com/yarndoc/yarndoc/internal/text/words"
@@ -37,6 +39,11 @@ func (im *Import) Scenario(ctx context.Context) (*scenario.Scenario, error) {
 	if err := im.estimate(ctx, s, families); err != nil {
 		return nil, err
 	}
+	for _, j := range im.jobs {
+		if err := j.checkSizes(); err != nil {
+			return nil, err
+		}
+	}
 	s.Workload = im.entries(origin, families)
 	for _, e := range im.scheduled {
 		for i := range e.At {
@@ -53,6 +60,20 @@ func (im *Import) Scenario(ctx context.Context) (*scenario.Scenario, error) {
 		im.checkReplay(ctx, s)
 	}
 	return s, ctx.Err()
+}
+
+// checkSizes refuses what only a damaged source can give, and no scenario can hold.
+func (j *job) checkSizes() error {
+	sizes := []cluster.Resource{j.app.AM, j.app.Size}
+	if mr := j.app.MapReduce; mr != nil {
+		sizes = append(sizes, mr.Maps.Size, mr.Reduces.Size)
+	}
+	for _, size := range sizes {
+		if !project.IsReadable(size) {
+			return fmt.Errorf("the record of %q is damaged: no container can have %v", j.title(), size)
+		}
+	}
+	return nil
 }
 
 func (im *Import) noteCounts() {

@@ -142,6 +142,7 @@ func TestAnUberJobHasNoContainer(t *testing.T) {
 func FuzzTablesAndLists(f *testing.F) {
 	f.Add("name,submit,start,finish,am,containers,memory,duration,memory_seconds\na,14.03.2026 13:00,,1773493800,1g,2,512,1:00:00,7\n")
 	f.Add(`{"apps":{"app":[{"id":"application_1_0001","state":"RUNNING","startedTime":5,"elapsedTime":9000,"runningContainers":2,"allocatedMB":2048}]}}`)
+	f.Add(`{"apps":{"app":[{"id":"application_1_0001","state":"RUNNING","startedTime":5,"runningContainers":2,"allocatedMB":2e48}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		im := new(Import)
 		if im.addStream(t.Context(), "t", strings.NewReader(text)) != nil {

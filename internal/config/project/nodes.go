@@ -1,6 +1,7 @@
 package project
 
 import (
+	"math"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -19,6 +20,11 @@ func ReadSize(m yamlfile.Mapping, memory, vcores, resources string) cluster.Reso
 		VCores:   int64(m.Number(vcores, 0, 1, maxVCores)),
 		Other:    readAmounts(m, resources),
 	}
+}
+
+// IsReadable reports whether ReadSize would take a size's memory and vcores.
+func IsReadable(size cluster.Resource) bool {
+	return size.MemoryMB <= math.MaxInt32 && size.VCores <= maxVCores
 }
 
 // readAmounts reads a mapping such as {yarn.io/gpu: 2}.
