@@ -17,7 +17,7 @@ type pace struct {
 }
 
 var (
-	lintPace       = pace{slack: 64 << 20, percent: 66}
+	lintPace       = pace{slack: 80 << 20, percent: 85}
 	simulationPace = pace{slack: 56 << 20, percent: 12}
 	logPace        = pace{slack: 4 << 20, percent: 12}
 	// The checks of a Tez session make large lists, which do not fit in what reading it left free.

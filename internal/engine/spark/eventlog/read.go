@@ -95,6 +95,9 @@ func (r *Reader) Add(in io.Reader, name string) error {
 		if len(line.text) > 0 {
 			r.line++
 		}
+		if err == nil && string(line.text) == "\n" {
+			continue
+		}
 		switch wrong := r.add(line); {
 		case wrong != nil && errors.Is(err, io.EOF):
 			r.gap("%s is cut short in line %d", name, r.line-before)
