@@ -264,7 +264,7 @@ func (j *job) cutTo(w Window) {
 	}
 	share := float64(j.ran()) / float64(ran)
 	if j.seen != nil {
-		j.seen.MemorySeconds, j.seen.VCoreSeconds = int64(float64(j.seen.MemorySeconds)*share), int64(float64(j.seen.VCoreSeconds)*share)
+		scaleTotals(j.seen, share)
 	}
 	if j.app != nil && share < 1 {
 		j.app.Duration = scenario.Fixed(min(j.app.Duration.Seconds[0], j.ran()))

@@ -42,7 +42,7 @@ func (w Window) unfinished(a *evidence.App, last int64, now *sim.App) *job {
 	}
 	// Its totals are cut down to the part that lies in the window.
 	part, share := *a, min(float64(j.ran())/float64(max(seconds(last-launched), 1)), 1)
-	part.MemorySeconds, part.VCoreSeconds = int64(float64(a.MemorySeconds)*share), int64(float64(a.VCoreSeconds)*share)
+	scaleTotals(&part, share)
 	j.seen = &part
 	holds := now == nil || a.HasAM()
 	j.standing, j.service = holds && launched <= from, holds && live.IsSession(a.Type, a.Name)
@@ -50,6 +50,11 @@ func (w Window) unfinished(a *evidence.App, last int64, now *sim.App) *job {
 		j.asItStands(now)
 	}
 	return j
+}
+
+// scaleTotals leaves an application a share of what it used.
+func scaleTotals(a *evidence.App, share float64) {
+	a.MemorySeconds, a.VCoreSeconds = int64(float64(a.MemorySeconds)*share), int64(float64(a.VCoreSeconds)*share)
 }
 
 // asItStands gives a job the containers that it holds and those that it asks

@@ -86,7 +86,9 @@ func inParallel(ctx context.Context, n int, do func(i int) error) error {
 	// failed counts from 1. One below it still runs, so the error does not depend on timing.
 	var failed atomic.Int64
 	parallel.For(n, func(i int) {
-		if last := int(failed.Load()); last > 0 && i >= last || ctx.Err() != nil {
+		first := int(failed.Load())
+		afterFailure := first > 0 && i >= first
+		if afterFailure || ctx.Err() != nil {
 			return
 		}
 		errs[i] = do(i)

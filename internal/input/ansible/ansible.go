@@ -226,13 +226,7 @@ func (p *project) kindsOfHost(inv *inventory, r role) (hosts []host, managerFirs
 			break
 		}
 	}
-	seen := map[string]bool{}
-	hosts = slices.DeleteFunc(hosts, func(h host) bool {
-		kind := strings.Join(h.groups, " ") + fingerprint(p.ownVariables(inv, h))
-		repeats := seen[kind]
-		seen[kind] = true
-		return repeats
-	})
+	hosts = memo.Distinct(hosts, func(h host) string { return strings.Join(h.groups, " ") + fingerprint(p.ownVariables(inv, h)) })
 	if len(hosts) == 0 {
 		return []host{{}}, false
 	}

@@ -6,8 +6,9 @@ import "slices"
 func Distinct[T any, K comparable](items []T, key func(T) K) []T {
 	seen := map[K]bool{}
 	return slices.DeleteFunc(items, func(item T) bool {
-		again := seen[key(item)]
-		seen[key(item)] = true
+		k := key(item)
+		again := seen[k]
+		seen[k] = true
 		return again
 	})
 }

@@ -15,20 +15,26 @@ import (
 
 func (p *Pass) deadlockFinding(d *deadlock) finding.Finding {
 	f := describeDeadlock(d.Model, d.at(), d.fewest, func(app sim.App) *oozie.Action { return d.action(app.Name) })
-	if d.part != nil {
+	if why := d.whyNoFix(); why != "" {
 		d.assumed.apply(&f)
-		f.Notes = append(f.Notes, fmt.Sprintf("No fix was simulated: a run has %d launchers at once, and yarndoc's limit is %d.", d.part.width, maxWidth))
-		return f
-	}
-	if d.cutShort() {
-		d.assumed.apply(&f)
-		f.Notes = append(f.Notes, "No fix was simulated: not all of the app's sub-workflows were followed.")
+		f.Notes = append(f.Notes, "No fix was simulated: "+why+".")
 		return f
 	}
 	f.Facts = append(f.Facts, d.demand()...)
 	d.assumed.apply(&f)
 	p.advise(&f, d.toCure(), d.View)
 	return f
+}
+
+// whyNoFix is empty if the whole app can be played, as a fix needs.
+func (d *deadlock) whyNoFix() string {
+	switch {
+	case d.part != nil:
+		return fmt.Sprintf("a run has %d launchers at once, and yarndoc's limit is %d", d.part.width, maxWidth)
+	case d.cutShort():
+		return "not all of the app's sub-workflows were followed"
+	}
+	return ""
 }
 
 // demand shows how the app comes to have so many launchers.

@@ -76,8 +76,7 @@ func (c *checker) outliers(s measure.Spread) {
 
 // evenSplits are of the median's size or 32 MB, but small enough to divide the largest.
 func evenSplits(bytes measure.Quartiles) []finding.Fix {
-	largest := slices.Max(bytes[:])
-	sizeMB := min(max(bytes.Median()/mb, 32), largest/2/mb)
+	sizeMB := min(max(bytes.Median()/mb, 32), bytes.Max()/2/mb)
 	if sizeMB == 0 {
 		return nil
 	}
